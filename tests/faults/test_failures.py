@@ -87,9 +87,14 @@ def no_room(rig):
         pytest.skip("this system cannot limit another process's writes")
     web = rig.halves()[0]
     usual = web.rlimit(psutil.RLIMIT_FSIZE)
-    web.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))
+
+    def limit(sizes):
+        for process in (web, *web.children()):  # Large uploads are read in a child.
+            process.rlimit(psutil.RLIMIT_FSIZE, sizes)
+
+    limit((0, usual[1]))
     yield
-    web.rlimit(psutil.RLIMIT_FSIZE, usual)
+    limit(usual)
 
 
 @pytest.mark.parametrize("kind", ["laptop", "server"])
@@ -122,7 +127,7 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(rigs, kind):
     assert study.report(round_id)["version"] == 1
 
 
-def test_reads_go_on_and_saves_wait_while_an_import_writes(rigs):
+def test_reads_go_on_and_saves_wait_while_a_change_commits(rigs):
     rig = rigs("laptop")
     study, author, round_id = started_sheet(rig)
     sheet = f"/api/rounds/{round_id}/sheet"

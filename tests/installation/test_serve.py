@@ -11,6 +11,7 @@ import pytest
 import requests
 
 from annotation import cli
+from annotation.management.large_uploads import LARGE
 from tests.support.site import Site, has_ended, wait_for
 from tests.support.study import Study
 
@@ -115,8 +116,9 @@ def test_a_dead_web_process_or_worker_is_replaced(idle):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_leaves_no_process_behind(idle, stop):
-    processes = idle.start().processes()
-    assert len(processes) >= 3
+    requests.post(idle.start().url, data=b"x" * LARGE)  # Which starts one more.
+    processes = idle.processes()
+    assert idle.halves()[0].children()
 
     with requests.Session() as browser:  # Which keeps its connection open.
         browser.get(idle.url)

@@ -121,7 +121,7 @@ class Site:
 
     def halves(self):
         """The web process and the worker."""
-        children = [child for child in self.processes()[1:] if "spawn_main" in " ".join(child.cmdline())]
+        children = [one for one in self.processes()[0].children() if "spawn_main" in " ".join(one.cmdline())]
         web = next(c for c in children if any(one.status == "LISTEN" for one in c.net_connections()))
         return web, next((child for child in children if child != web), None)
 
