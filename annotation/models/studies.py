@@ -14,9 +14,14 @@ class Role(models.TextChoices):
 
 
 class Study(models.Model):
+    NO_END = 2**63 - 1
+
     uid = models.UUIDField(default=uuid.uuid4)  # Names the study in its ledger, on any installation.
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Both mark rows that do not count yet; see `operations.staging`.
+    is_staged = models.BooleanField(default=False, db_default=False)
+    scenes_end = models.BigIntegerField(default=NO_END, db_default=NO_END)
 
 
 class Member(models.Model):
@@ -43,6 +48,13 @@ class Member(models.Model):
         return self.is_researcher if role == Role.RESEARCHER else role in self.roles
 
 
+class ImportedScenes(models.Manager["Scene"]):
+    """Leaves out the scenes of an import that has not finished."""
+
+    def get_queryset(self) -> "models.QuerySet[Scene]":
+        return super().get_queryset().filter(id__lte=models.F("study__scenes_end"))
+
+
 class Scene(models.Model):
     """Ids and metadata can give labels away, so pages and the API read scenes through the gate."""
 
@@ -51,6 +63,8 @@ class Scene(models.Model):
     text = models.TextField()
     text_hash = models.CharField(max_length=64)
     metadata = models.JSONField(default=dict)
+
+    objects = ImportedScenes()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_scene_key")]

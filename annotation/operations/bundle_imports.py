@@ -1,9 +1,7 @@
 """A verified bundle becomes a study that carries on the original's ledger."""
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import IO, TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
@@ -32,9 +30,9 @@ from annotation.models import (
     Study,
     User,
 )
-from annotation.models.bulk import insert_rows
+from annotation.models.bulk import insert_in_spells
 from annotation.models.sealed import Answer, MachineLabel, Report, RoundScene
-from annotation.operations import drawing, reports, studies
+from annotation.operations import drawing, reports, staging, studies
 
 if TYPE_CHECKING:
     from annotation.verification import Verified
@@ -55,7 +53,7 @@ def import_bundle(actor: User, file: IO[bytes], receipts: list[str]) -> BundleIm
     if not verified.contents.manifest["texts"]:
         raise BadInput(_("This bundle checks, but a study needs its scenes. Ask for the bundle with texts."))
     try:
-        with transaction.atomic():
+        with staging.turn():
             User.objects.select_for_update(no_key=True).get(id=actor.id)  # A double submit waits here.
             if earlier := _imported_before(actor, verified.contents.stored):
                 return BundleImport(earlier, is_new=False)
@@ -96,7 +94,7 @@ class _Importer:
         self.verified, self.contents = verified, verified.contents
         self.history, self.archive = self.contents.history, self.contents.archive
         self.study = Study.objects.create(
-            uid=self.contents.stored.study, name=_marked(self.contents.manifest["name"])
+            uid=self.contents.stored.study, name=_marked(self.contents.manifest["name"]), is_staged=True
         )
         self.scene_ids: dict[str, int] = {}
         self.codebooks: dict[int, Codebook] = {}
@@ -118,16 +116,18 @@ class _Importer:
         for run in (self._store_run(shown.number) for shown in contents.runs):
             RoundRun.objects.bulk_create(RoundRun(round=one, run=run) for one in self.rounds.values())
         self._store_report(round_)
-        admin = studies.enrol(self.study.id, actor, [Role.ADMIN], by=None)
-        exposure.record(admin, "upload", "bundle", str(round_.scene_set_id))
-        for one in earlier:  # Their own reports are not in the bundle.
-            reports.queue_report(one)
+        with transaction.atomic():
+            Study.objects.filter(id=self.study.id).update(is_staged=False)
+            admin = studies.enrol(self.study.id, actor, [Role.ADMIN], by=None)
+            exposure.record(admin, "upload", "bundle", str(round_.scene_set_id))
+            for one in earlier:  # Their own reports are not in the bundle.
+                reports.queue_report(one)
         return round_
 
     def _store_ledger(self) -> None:
         entries = self.history.entries
         rows = ((self.study.id, one.number, one.event, one.body.decode(), one.hash) for one in entries)
-        _insert(LedgerEntry, ("study_id", "number", "event", "body", "hash"), rows)
+        insert_in_spells(LedgerEntry, ("study_id", "number", "event", "body", "hash"), rows)
         ledger.append(
             self.study.id,
             "study.imported",
@@ -144,7 +144,7 @@ class _Importer:
     def _store_scenes(self) -> None:
         records = self.archive.records(layout.SCENES)
         rows = ((self.study.id, one["scene"], one["text"], one["text_hash"], "{}") for one in records)
-        _insert(Scene, ("study_id", "key", "text", "text_hash", "metadata"), rows)
+        insert_in_spells(Scene, ("study_id", "key", "text", "text_hash", "metadata"), rows)
         self.scene_ids = dict(Scene.objects.filter(study=self.study).values_list("key", "id"))
 
     def _store_round(self, opening: Entry) -> Round:
@@ -169,7 +169,7 @@ class _Importer:
             (round_.id, self.scene_ids[one.key], one.slot, one.stratum, float(one.probability))
             for one in self.contents.scenes
         )
-        _insert(RoundScene, ("round_id", "scene_id", "slot", "stratum", "probability"), rows)
+        insert_in_spells(RoundScene, ("round_id", "scene_id", "slot", "stratum", "probability"), rows)
         return round_
 
     def _store_sheet(self, lock: Entry) -> None:
@@ -199,7 +199,7 @@ class _Importer:
             "sheet_id position scene_id revision"
             " labels highlights note skip_reason is_repeat unsure active_ms"
         )
-        _insert(Answer, columns.split(), rows)
+        insert_in_spells(Answer, columns.split(), rows)
         # Nobody here saw it being filled in, whoever locked it on the original server.
         Sheet.objects.filter(id=sheet.id).update(
             locked_at=lock.at, locked_by=Sheet.Ending.IMPORT, receipt=lock.hash
@@ -233,7 +233,7 @@ class _Importer:
             for one in self.archive.records(layout.run_file(number))
         )
         columns = "run_id scene_id labels evidence missing raw model prompt_tokens completion_tokens"
-        _insert(MachineLabel, columns.split(), rows)
+        insert_in_spells(MachineLabel, columns.split(), rows)
         MachineRun.objects.filter(id=run.id).update(status=MachineRun.Status.FINISHED, finished_at=end.at)
         return run
 
@@ -264,8 +264,3 @@ def _plan_fields(plan: dict[str, Any]) -> dict[str, Any]:
     if found["draw"]["method"] not in list(drawing.SETTINGS):
         raise ValidationError("The draw is of an unknown kind.")
     return found
-
-
-def _insert(model: type[models.Model], columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
-    while batch := list(islice(rows, 10_000)):
-        insert_rows(model, columns, batch)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotation.formats.words import quote
 from annotation.models import MachineRun, MetadataField, Round, Scene, SceneSet
-from annotation.models.bulk import insert_rows
+from annotation.models.bulk import insert_in_spells
 from annotation.models.sealed import RoundScene
 from annotation.operations.shuffling import seed_number
 
@@ -120,7 +120,7 @@ def draw_scenes(round_: Round) -> None:
         round_.scene_set_id = SceneSet.store(frame[scene_id] for scene_id in touched)
     round_.size = len(rows)
     columns = ("round_id", "scene_id", "slot", "stratum", "probability")
-    insert_rows(RoundScene, columns, [(round_.id, *row) for row in rows])
+    insert_in_spells(RoundScene, columns, [(round_.id, *row) for row in rows])
 
 
 def _sample(round_: Round, frame: list[int]) -> "Draw":

@@ -14,8 +14,7 @@ from annotation.formats.survey import Source, Survey, survey
 from annotation.formats.table import Reading
 from annotation.formats.words import quote, quote_all
 from annotation.gate import access, exposure
-from annotation.models import Codebook, Member, Role, SceneSet, User
-from annotation.models.bulk import run_sql
+from annotation.models import Codebook, Member, Role, Scene, SceneSet, User
 from annotation.operations import codebooks
 
 
@@ -45,9 +44,7 @@ class Reader:
     ) -> None:
         self.admin, self.codebook, self.data, self.name, self.people = admin, codebook, data, name, people
         self.options = options if people else options.with_default_kind("machine")
-        rows = run_sql(
-            "SELECT key, id, text_hash FROM annotation_scene WHERE study_id = %s", [admin.study_id]
-        )
+        rows = Scene.objects.filter(study=admin.study_id).values_list("key", "id", "text_hash")
         if not rows:
             raise BadInput(_("Upload the scenes first. Labels are matched to them by id."))
         self.scenes: Mapping[str, tuple[str, int, str]] = {row[0]: row for row in rows}

@@ -10,8 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotation import ledger
 from annotation.errors import Refused
-from annotation.formats.fingerprints import compact_json, salted_fingerprint
-from annotation.gate import stored
+from annotation.formats.fingerprints import compact_json
 from annotation.labelers.driver import label_all
 from annotation.labelers.result import Result
 from annotation.models import Job, MachineRun, Scene
@@ -61,7 +60,7 @@ def carry_out_run(job: Job) -> None:
     if not under_way.filter(done=F("total")).exists():
         return
     # Every scene has its result, so the labels can no longer change while they are read.
-    fingerprint = salted_fingerprint(stored.run_records(run.id), run.salt)
+    fingerprint = runs.fingerprint_of(run)
     with transaction.atomic():
         ledger.hold(run.study_id)
         if finished := under_way.select_for_update().first():

@@ -18,7 +18,7 @@ from annotation.errors import BadInput, Refused
 from annotation.formats import limits
 from annotation.models import Study, User
 from annotation.models.bulk import insert_rows, run_sql
-from annotation.operations import backups, upgrading
+from annotation.operations import backups, staging, upgrading
 from annotation.operations.auditing import Audit, audit_installation
 
 _STORED_AS_WRITTEN = (
@@ -45,6 +45,7 @@ def restore_backup(path: Path, *, keep_unverified: bool = False) -> Audit:
             sentence = _("The database refused the backup's rows (%(kind)s). Nothing was restored.")
             raise BadInput(sentence % {"kind": type(error.__cause__ or error).__name__}) from None
         upgrading.migrate()  # Which also puts the triggers on.
+        staging.discard()  # The backup may have been made during an import.
         audit = audit_installation()
         if audit.problems and not keep_unverified:
             reason = _("The backup failed these checks, so nothing was restored. --keep-unverified keeps it.")

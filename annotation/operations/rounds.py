@@ -1,6 +1,7 @@
 """A round from draft to opening, and who labels in it."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.db import transaction
@@ -14,7 +15,7 @@ from annotation.formats.words import quote
 from annotation.gate import access, exposure, results, stored
 from annotation.gate import scenes as scene_gate
 from annotation.models import Exposure, Member, MetadataField, Role, Round, SceneSet, Sheet, User
-from annotation.operations import codebooks, dealing, drawing, naming, practice, studies
+from annotation.operations import codebooks, dealing, drawing, naming, practice, staging, studies
 
 
 @transaction.atomic
@@ -54,9 +55,13 @@ def edit_draft(actor: User, round_id: int, **changes: Any) -> Round:
     return round_
 
 
-@transaction.atomic
 def delete_draft(actor: User, round_id: int) -> None:
-    draft(actor, round_id)[1].delete()
+    with _turn(actor, round_id), transaction.atomic():
+        draft(actor, round_id)[1].delete()
+
+
+def _turn(actor: User, round_id: int) -> AbstractContextManager[None]:
+    return staging.turn(access.round_(actor, round_id, Role.ADMIN)[1].study_id)
 
 
 def draft(actor: User, round_id: int) -> tuple[Member, Round]:
@@ -75,12 +80,29 @@ def opening_blockers(round_: Round) -> list[str]:
     return [*drawing.blockers(round_), *dealing.blockers(round_), *practice.blockers(round_)]
 
 
-@transaction.atomic
 def open_round(actor: User, round_id: int) -> Round:
-    admin, round_ = draft(actor, round_id)
+    with _turn(actor, round_id):
+        drawn = _with_context(draft(actor, round_id)[1])
+        fingerprint = _draw(drawn)
+        with transaction.atomic():
+            admin, round_ = draft(actor, round_id)
+            if (_with_context(round_).plan, round_.codebook.document) != (
+                drawn.plan,
+                drawn.codebook.document,
+            ):
+                raise Refused(
+                    _("The draft was changed while it was being opened. Look it over and try again.")
+                )
+            _require_ready(round_)
+            round_.size, round_.frame_end = drawn.size, drawn.frame_end
+            round_.scene_set_id = drawn.scene_set_id
+            _open(round_, admin, fingerprint)
+    return round_
+
+
+def _with_context(round_: Round) -> Round:
     context = MetadataField.objects.filter(study=round_.study_id, is_context=True)
     round_.context_fields = list(context.values_list("name", flat=True))
-    _open(round_, admin)
     return round_
 
 
@@ -96,15 +118,24 @@ def follow_up(actor: User, round_id: int, annotators: Sequence[str] = (), name: 
     round_ = create_round(actor, earlier.study_id, name, earlier.codebook_id, follows=earlier, **earlier.plan)
     for member in _members(earlier.study_id, annotators):
         give_sheet(round_, member, by=admin)
-    _open(round_, admin)
+    _open(round_, admin, _draw(round_))
     return round_
 
 
-def _open(round_: Round, admin: Member) -> None:
+def _require_ready(round_: Round) -> None:
     if blockers := opening_blockers(round_):
         raise Refused(_("This round cannot be opened yet."), blockers)
-    codebooks.freeze(round_.codebook, admin)
+
+
+def _draw(round_: Round) -> str:
+    """Store a draft's scenes, and return their fingerprint."""
+    _require_ready(round_)
     drawing.draw_scenes(round_)
+    return salted_fingerprint(stored.round_scene_records(round_.id), round_.salt)
+
+
+def _open(round_: Round, admin: Member, fingerprint: str) -> None:
+    codebooks.freeze(round_.codebook, admin)
     round_.state, round_.opened_at = Round.State.OPEN, timezone.now()
     round_.save()
     dealing.share_out(round_)
@@ -118,7 +149,7 @@ def _open(round_: Round, admin: Member) -> None:
         plan=round_.plan,
         size=round_.size,
         scenes=round_.scene_set_id,
-        fingerprint=salted_fingerprint(stored.round_scene_records(round_.id), round_.salt),
+        fingerprint=fingerprint,
         annotators=[sheet.rater for sheet in round_.sheets.all()],
     )
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.utils import timezone
 
 from annotation import ledger
-from annotation.formats.fingerprints import provenance_hash
+from annotation.formats.fingerprints import provenance_hash, salted_fingerprint
+from annotation.gate import stored
 from annotation.models import Codebook, MachineRun, Member
-from annotation.models.rounds import new_secret
 from annotation.operations import codebooks, naming
 
 
@@ -19,13 +19,16 @@ def begin_run(
     provenance: dict[str, Any],
     scene_set: str,
     total: int,
-    salt: str = "",
+    staged: MachineRun | None = None,
 ) -> MachineRun:
-    """For a caller that holds the study's lock. A name already in use gets a number."""
+    """For a caller that holds the study's lock. A name already in use gets a number.
+
+    With `staged`, the run takes over that row, and so the labels stored under it.
+    """
     codebooks.freeze(codebook, by)
     runs = MachineRun.objects.filter(study=by.study_id)
     taken = naming.run_names(by.study_id) | naming.rater_names(study=by.study_id)
-    run = runs.create(
+    run = MachineRun(
         study_id=by.study_id,
         number=naming.next_number(runs, by.study_id, "run"),
         name=naming.unused(name[:190], taken),
@@ -34,8 +37,10 @@ def begin_run(
         provenance=provenance,
         scene_set_id=scene_set,
         total=total,
-        salt=salt or new_secret(),
     )
+    if staged:
+        run.id, run.salt = staged.id, staged.salt
+    run.save(force_update=bool(staged))
     ledger.append(
         by.study_id,
         "run.started",
@@ -47,6 +52,10 @@ def begin_run(
         provenance=provenance_hash(provenance, run.salt),
     )
     return run
+
+
+def fingerprint_of(run: MachineRun) -> str:
+    return salted_fingerprint(stored.run_records(run.id), run.salt)
 
 
 def finish_run(run: MachineRun, fingerprint: str) -> None:

@@ -20,7 +20,8 @@ from annotation.formats.words import quote
 from annotation.gate import access
 from annotation.gate import scenes as scene_gate
 from annotation.models import MachineRun, MetadataField, PracticeScene, Role, Round, Scene, User
-from annotation.models.bulk import insert_rows, run_sql
+from annotation.models.bulk import insert_in_spells, run_sql
+from annotation.operations import staging
 
 SAMPLE_TEXTS, SAMPLE_LENGTH, SAMPLE_LETTERS = 3, 400, 40
 
@@ -72,27 +73,32 @@ def preview_scenes(actor: User, study_id: int, data: bytes, name: str, options: 
 
 
 def import_scenes(actor: User, study_id: int, data: bytes, name: str, options: ReadOptions) -> SceneImport:
-    """All or nothing, and harmless to repeat. The file is read before the study's lock is taken."""
+    """All or nothing, and harmless to repeat."""
     access.member(actor, study_id, Role.ADMIN)
     file = read_scenes(data, name, options)
     hashes = list(map(text_hash, file.texts))
-    metadata = [orjson.dumps(fields).decode() for fields in file.metadata]
-    rows = list(zip(repeat(study_id), file.keys, file.texts, hashes, metadata))
-    with transaction.atomic():
-        admin = access.member(actor, study_id, Role.ADMIN, hold=True)
+    with staging.turn(study_id):
+        access.member(actor, study_id, Role.ADMIN)  # The study may have gone during the wait.
         stored = _stored(study_id)
         outcome = _compare(file, hashes, stored, name, study_id)
-        if outcome.added:
-            rows = [row for row in rows if row[1] not in stored]
-            insert_rows(Scene, ("study_id", "key", "text", "text_hash", "metadata"), rows)
+        if not outcome.added:
+            return outcome
+        metadata = (orjson.dumps(fields).decode() for fields in file.metadata)
+        rows = zip(repeat(study_id), file.keys, file.texts, hashes, metadata)
+        staging.hide_new_scenes(study_id)
+        columns = ("study_id", "key", "text", "text_hash", "metadata")
+        insert_in_spells(Scene, columns, [row for row in rows if row[1] not in stored])
+        with transaction.atomic():
+            admin = access.member(actor, study_id, Role.ADMIN, hold=True)
+            staging.show_new_scenes(study_id)
             fields = [MetadataField(study_id=study_id, name=field) for field in file.fields]
             MetadataField.objects.bulk_create(fields, ignore_conflicts=True)
-            ledger.append(study_id, "scenes.added", admin, count=len(rows))
+            ledger.append(study_id, "scenes.added", admin, count=outcome.added)
     return outcome
 
 
 def _stored(study_id: int) -> dict[str, str]:
-    return dict(run_sql("SELECT key, text_hash FROM annotation_scene WHERE study_id = %s", [study_id]))
+    return dict(Scene.objects.filter(study=study_id).values_list("key", "text_hash"))
 
 
 def _compare(
@@ -125,15 +131,16 @@ def are_used(study_id: int) -> bool:
     return opened.exists() or MachineRun.objects.filter(study=study_id).exists()
 
 
-@transaction.atomic
 def remove_scenes(actor: User, study_id: int) -> None:
     """Start again after a wrong upload, for as long as nothing rests on the scenes."""
-    admin = access.member(actor, study_id, Role.ADMIN, hold=True)
-    if are_used(study_id):
-        raise Refused(_("Scenes cannot be removed once a round or a machine run has used them."))
-    run_sql("DELETE FROM annotation_scene WHERE study_id = %s", [study_id])
-    MetadataField.objects.filter(study=study_id).delete()
-    ledger.append(study_id, "scenes.removed", admin)
+    access.member(actor, study_id, Role.ADMIN)
+    with staging.turn(study_id), transaction.atomic():
+        admin = access.member(actor, study_id, Role.ADMIN, hold=True)
+        if are_used(study_id):
+            raise Refused(_("Scenes cannot be removed once a round or a machine run has used them."))
+        run_sql("DELETE FROM annotation_scene WHERE study_id = %s", [study_id])
+        MetadataField.objects.filter(study=study_id).delete()
+        ledger.append(study_id, "scenes.removed", admin)
 
 
 @transaction.atomic

@@ -57,8 +57,15 @@ def lock_sheet(actor: User, round_id: int, *, stated: str | None = None) -> Shee
     return sheet
 
 
-def seal(sheet: Sheet, ending: Sheet.Ending, by: Member) -> None:
-    """Lock a sheet whose row, and whose study's, the caller holds. Its receipt is its ledger entry's hash."""
+def fingerprint_of(sheet: Sheet) -> str:
+    return salted_fingerprint(stored.sheet_records(sheet.id), sheet.salt)
+
+
+def seal(sheet: Sheet, ending: Sheet.Ending, by: Member, fingerprint: str = "") -> None:
+    """Lock a sheet whose row, and whose study's, the caller holds. Its receipt is its ledger entry's hash.
+
+    Nobody can save to a staged sheet, so its `fingerprint` may be taken beforehand.
+    """
     run_sql("DELETE FROM annotation_answer WHERE sheet_id = %s AND revision = 0", [sheet.id])
     if sheet.member:
         exposed = exposure.exposed_among(sheet.member.user_id, SceneSet.hashes(sheet.round.scene_set_id))
@@ -75,7 +82,7 @@ def seal(sheet: Sheet, ending: Sheet.Ending, by: Member) -> None:
         done=sheet.done,
         total=sheet.total,
         exposed=sheet.exposed_id,
-        fingerprint=salted_fingerprint(stored.sheet_records(sheet.id), sheet.salt),
+        fingerprint=fingerprint or fingerprint_of(sheet),
     )
     sheet.locked_at, sheet.locked_by, sheet.receipt = timezone.now(), ending, entry.hash
     sheet.save(update_fields=["exposed", "locked_at", "locked_by", "receipt"])

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 
-from django.apps import apps
 from django.db import transaction
-from django.db.models import CASCADE
 from django.utils.translation import gettext as _
 
 from annotation import ledger
 from annotation.errors import BadInput, Forbidden, Refused
 from annotation.gate import access
 from annotation.models import Member, Role, Study, User
-from annotation.models.bulk import run_sql
+from annotation.models.bulk import delete_whole_study
+from annotation.operations import staging
 
 
 def require_study_creator(actor: User) -> None:
@@ -79,22 +78,11 @@ def _save_roles(member: Member, roles: set[str], by: Member | None) -> None:
         ledger.append(member.study_id, "member.roles", by, member=member.pseudonym, roles=ordered)
 
 
-@transaction.atomic
 def delete_study(actor: User, study_id: int, typed_name: str) -> None:
     """The only way that labels go. Exposures stay, since people cannot unsee."""
-    study = access.member(actor, study_id, Role.ADMIN, hold=True).study
-    if typed_name.strip() != study.name:
-        raise BadInput(_("Type the study's exact name to delete it."))
-    # The triggers let go of a study's rows once its own row is gone.
-    run_sql("DELETE FROM annotation_study WHERE id = %s", [study_id])
-    _delete_children(Study, "%s", study_id)
-
-
-def _delete_children(model: type, parent_ids: str, study_id: int) -> None:
-    """Follow the cascading keys in SQL; Django's own cascade would load every scene."""
-    for child in apps.get_app_config("annotation").get_models():
-        for key in child._meta.concrete_fields:
-            if key.related_model is model and getattr(key.remote_field, "on_delete", None) is CASCADE:
-                rows = f"FROM {child._meta.db_table} WHERE {key.column} IN ({parent_ids})"
-                _delete_children(child, f"SELECT id {rows}", study_id)
-                run_sql(f"DELETE {rows}", [study_id])
+    access.member(actor, study_id, Role.ADMIN)
+    with staging.turn(study_id), transaction.atomic():
+        study = access.member(actor, study_id, Role.ADMIN, hold=True).study
+        if typed_name.strip() != study.name:
+            raise BadInput(_("Type the study's exact name to delete it."))
+        delete_whole_study(study_id)

@@ -5,21 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.core.files import locks
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from annotation.config.sqlite.base import lock_beside
 from annotation.models import triggers
 from annotation.models.bulk import run_sql
-from annotation.operations import backups
+from annotation.operations import backups, staging
 
 logger = logging.getLogger(__name__)
 SCHEMA_LOCK = int.from_bytes(b"blindloc")  # Any number that other programs on the database do not use.
 
 
 def prepare_database() -> None:
+    _upgrade()
+    with staging.turn():
+        pass  # Taking a turn discards what a killed import left.
+
+
+def _upgrade() -> None:
     with schema_lock():
         loader = MigrationLoader(connection)
         applied = backups.applied_migrations(loader)
@@ -37,9 +43,12 @@ def prepare_database() -> None:
 
 def migrate() -> None:
     """Call inside `schema_transaction`."""
-    if connection.vendor == "postgresql":  # It alters no table that has deferred checks waiting.
+    is_postgresql = connection.vendor == "postgresql"
+    if is_postgresql:  # It alters no table that has deferred checks waiting.
         run_sql("SET CONSTRAINTS ALL IMMEDIATE", [])
     call_command("migrate", verbosity=0, skip_checks=True)
+    if is_postgresql:
+        run_sql("SET CONSTRAINTS ALL DEFERRED", [])
 
 
 @contextmanager
@@ -52,8 +61,7 @@ def schema_transaction() -> Iterator[None]:
 @contextmanager
 def schema_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
-        with (settings.DATA_DIR / "schema.lock").open("a") as file:
-            locks.lock(file, locks.LOCK_EX)
+        with lock_beside(connection, "schema"):
             yield
         return
     with connection.cursor() as cursor:

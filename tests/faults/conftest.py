@@ -36,7 +36,7 @@ class Rig(Site):
 
     @contextmanager
     def paused_at(self, event, action):
-        """Run the block while `action` is stopped inside its transaction. Gives the action's future."""
+        """Run the block while `action` is stopped by the tripwire. Gives the action's future."""
         (self.folder / f"pause-{event}").touch()
         with ThreadPoolExecutor(1) as pool:
             outcome = pool.submit(action)
@@ -56,18 +56,10 @@ class Rig(Site):
 
     def contents(self):
         """All but exposures: whoever sends a label file has seen it, even if storing it then fails."""
-        tables = [
-            "scene",
-            "answer",
-            "sheet",
-            "round",
-            "roundrun",
-            "machinerun",
-            "machinelabel",
-            "job",
-            "report",
-        ]
-        rows = {table: self.sql(f"SELECT * FROM annotation_{table} ORDER BY id") for table in tables}
+        tables = (
+            "study codebook scene answer sheet round roundscene roundrun machinerun machinelabel job report"
+        )
+        rows = {table: self.sql(f"SELECT * FROM annotation_{table} ORDER BY id") for table in tables.split()}
         return rows, self.sql("SELECT hash FROM annotation_ledgerentry WHERE event != 'exposure' ORDER BY id")
 
     def report_count(self, round_id):

@@ -1,47 +1,61 @@
 """SQLite's own way to wait for the write lock is to sleep and try again, up to 100 ms at a time, so that
-under load some saves starve. Here transactions queue on a real lock, and the next starts at once.
+under load some saves starve. Here transactions queue on real locks, and the next starts at once.
 """
 
 import threading
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import IO, Any
 
+from django.core.files import locks
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-_writer = threading.Lock()
+
+@cache
+def _locks(path: str) -> tuple[threading.Lock, IO[bytes]]:
+    """Threads that race here may get a pair each, and then queue on the file as processes do."""
+    return threading.Lock(), open(path, "ab", buffering=0)
+
+
+@contextmanager
+def lock_beside(connection: Any, purpose: str) -> Iterator[None]:
+    """A lock for all who use this database file. The system frees it however its holder ends."""
+    if connection.is_in_memory_db():
+        yield
+        return
+    among_threads, file = _locks(f"{connection.settings_dict['NAME']}.{purpose}-lock")
+    if not among_threads.acquire(timeout=connection.settings_dict["OPTIONS"]["timeout"]):
+        raise OperationalError("database is locked")
+    try:
+        locks.lock(file, locks.LOCK_EX)
+        yield
+    finally:
+        locks.unlock(file)
+        among_threads.release()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    _is_writer = False
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._held = ExitStack()
 
     def _start_transaction_under_autocommit(self) -> None:
-        if not self.is_in_memory_db() and not self._is_writer:
-            if not _writer.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
-                raise OperationalError("database is locked")
-            self._is_writer = True
-        try:
+        self._held.close()
+        with ExitStack() as held:
+            held.enter_context(lock_beside(self, "write"))
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
-        except BaseException:
-            self._let_next_write()
-            raise
+            self._held = held.pop_all()
 
     def _commit(self) -> Any:
         super()._commit()  # type: ignore[misc]
-        self._let_next_write()  # A commit that fails is followed by a rollback.
+        self._held.close()  # A commit that fails is followed by a rollback.
 
     def _rollback(self) -> Any:
-        try:
+        with self._held:
             super()._rollback()  # type: ignore[misc]
-        finally:
-            self._let_next_write()
 
     def _close(self) -> Any:
-        try:
+        with self._held:
             super()._close()  # type: ignore[misc]
-        finally:
-            self._let_next_write()
-
-    def _let_next_write(self) -> None:
-        if self._is_writer:
-            self._is_writer = False
-            _writer.release()

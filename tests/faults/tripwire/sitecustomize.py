@@ -2,9 +2,11 @@
 
 Once the ledger entry for an event is written, and before it is committed: if the file `pause-EVENT` exists
 it becomes `paused`, and the thread waits until that is removed; if `fail-EVENT` exists, its text is raised.
+`pause-MODEL` stops an import in the same way between two of the transactions that stage that model's rows.
 """
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -18,10 +20,22 @@ def trip(sender, instance, **_):
         return
     if (failure := FOLDER / f"fail-{instance.event}").exists():
         raise ValueError(failure.read_text())
-    if (pause := FOLDER / f"pause-{instance.event}").exists():
+    pause_at(instance.event)
+
+
+def pause_at(name):
+    if (pause := FOLDER / f"pause-{name}").exists():
         pause.rename(FOLDER / "paused")
         while (FOLDER / "paused").exists():
-            time.sleep(0.02)
+            real_sleep(0.02)
+
+
+def sleep(seconds):
+    caller = sys._getframe(1)
+    if caller.f_code.co_name == "insert_in_spells":
+        pause_at(caller.f_locals["model"].__name__)
+    real_sleep(seconds)
 
 
 post_save.connect(trip)
+real_sleep, time.sleep = time.sleep, sleep
