@@ -1,6 +1,7 @@
 """Reading and appending to a study's hash chain."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any
 
 from django.utils import timezone
@@ -20,14 +21,22 @@ def hold(study_id: int) -> Study:
 
 def append(study_id: int, event: str, actor: Member | None, /, **data: Any) -> LedgerEntry:
     """Call inside the change's transaction. `data` holds no names of people and nothing made from labels."""
-    study = hold(study_id)
+    return append_all(study_id, event, actor, [data])[0]
+
+
+def append_all(
+    study_id: int, event: str, actor: Member | None, each: Iterable[dict[str, Any]]
+) -> list[LedgerEntry]:
+    study, entries = hold(study_id), []
     last = LedgerEntry.objects.filter(study=study).values_list("number", "hash").last()
     now = timezone.now().isoformat(timespec="microseconds")
-    body = entry_body(str(study.uid), last, now, event, actor.pseudonym if actor else None, data)
-    number = last[0] + 1 if last else 1
-    return LedgerEntry.objects.create(
-        study=study, number=number, event=event, body=body.decode(), hash=hashlib.sha256(body).hexdigest()
-    )
+    for data in each:
+        body = entry_body(str(study.uid), last, now, event, actor.pseudonym if actor else None, data)
+        last = (last[0] + 1 if last else 1, hashlib.sha256(body).hexdigest())
+        entries.append(
+            LedgerEntry(study=study, number=last[0], event=event, body=body.decode(), hash=last[1])
+        )
+    return LedgerEntry.objects.bulk_create(entries)
 
 
 def history(study_id: int) -> History:

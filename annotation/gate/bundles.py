@@ -12,7 +12,7 @@ from annotation.formats.bundle.history import History, entry_body
 from annotation.formats.bundle.writing import File, json_file, write_zip
 from annotation.formats.fingerprints import Record, record_line, without_free_text
 from annotation.formats.writers import write_table
-from annotation.gate import stored
+from annotation.gate import records
 from annotation.gate.results import Results
 from annotation.models import SceneSet
 from annotation.models.sealed import Report, RoundScene
@@ -50,8 +50,8 @@ def _files(found: Results, texts: bool) -> Iterator[File]:
         "runs": {str(run.number): run.salt for run in found.runs if str(run.number) not in parts},
     }
 
-    def lines(records: Iterable[Record]) -> Iterable[bytes]:
-        return map(record_line, records if texts else map(without_free_text, records))
+    def lines(some: Iterable[Record]) -> Iterable[bytes]:
+        return map(record_line, some if texts else map(without_free_text, some))
 
     yield json_file(layout.MANIFEST, manifest)
     yield layout.LEDGER, _ledger_lines(history, manifest)
@@ -64,14 +64,16 @@ def _files(found: Results, texts: bool) -> Iterator[File]:
         {round_.codebook, *(run.codebook for run in found.runs)}, key=lambda one: one.version
     ):
         yield json_file(layout.codebook_file(codebook.version), codebook.document)
-    for sheet in found.sheets:
-        yield layout.sheet_file(locks[sheet.receipt]), lines(stored.sheet_records(sheet.id))
-    for run in found.runs:
-        yield layout.run_file(run.number), lines(stored.run_records(run.id, round_.id))
+    entries = {sheet.id: locks[sheet.receipt] for sheet in found.sheets}
+    for sheet_id, answers in records.by_sheet(entries):
+        yield layout.sheet_file(entries[sheet_id]), lines(answers)
+    runs = {run.id: run for run in found.runs}
+    for run_id, outputs in records.by_run(runs, round_.id):
+        yield layout.run_file(runs[run_id].number), lines(outputs)
         if texts:
-            yield json_file(layout.provenance_file(run.number), run.provenance)
-    for digest in history.scene_sets(round_.number):
-        yield layout.scene_set_file(digest), [bytes(SceneSet.objects.get(digest=digest).packed)]
+            yield json_file(layout.provenance_file(runs[run_id].number), runs[run_id].provenance)
+    for one in SceneSet.objects.filter(digest__in=history.scene_sets(round_.number)).order_by("digest"):
+        yield layout.scene_set_file(one.digest), [bytes(one.packed)]
 
 
 def _ledger_lines(history: History, manifest: dict[str, Any]) -> Iterator[bytes]:

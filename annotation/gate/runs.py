@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import Sealed
 from annotation.formats.fingerprints import text_hash
-from annotation.gate import access, exposure, stored
+from annotation.gate import access, exposure, records
 from annotation.models import MachineRun, Member, Scene, SceneSet, User
 
 
@@ -21,13 +21,13 @@ def released_records(viewer: User, run_id: int, *, warned: bool) -> tuple[Machin
     if run.released_at is None:
         raise Sealed(_("A run's labels are visible only through a closed round, or after it is released."))
     exposure.admit(who, "run", run.number, run.scene_set_id, warned=warned)
-    return run, list(stored.run_records(run.id))
+    return run, list(records.of_run(run.id))
 
 
-def label_rows(run: MachineRun, records: list[dict[str, Any]]) -> Iterator[tuple[str, ...]]:
-    for record in records:
-        for label in record.get("labels", {}).items():
-            yield (record["scene"], run.name, "machine", *label)
+def label_rows(run: MachineRun, outputs: list[dict[str, Any]]) -> Iterator[tuple[str, ...]]:
+    for output in outputs:
+        for label in output.get("labels", {}).items():
+            yield (output["scene"], run.name, "machine", *label)
 
 
 def admit_trial(who: Member, text: str, *, warned: bool) -> None:

@@ -1,19 +1,20 @@
 """Decodes stored labels without any check. Entry points get these only through `gate.results`."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import orjson
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Count
 
 from annotation.formats.bundle import layout
+from annotation.formats.fingerprints import unpack_scene_set
 from annotation.models import LeftOut, MachineRun, Round, RoundRun, SceneSet, Sheet
 from annotation.models.bulk import run_sql
-from annotation.models.sealed import Answer, MachineLabel, RoundScene
+from annotation.models.sealed import MachineLabel, RoundScene
 
 if TYPE_CHECKING:
     from annotation.analysis import Column, RoundData, Sample
@@ -21,59 +22,24 @@ if TYPE_CHECKING:
 LABEL_COLUMNS = layout.LABEL_COLUMNS
 
 
-def sheet_records(sheet_id: int) -> Iterator[dict[str, Any]]:
-    """What a receipt covers, in the author's order. Fields that are empty are left out."""
-    names = ("scene", "text_hash", "labels", "repeat", "note", "unsure", "highlights", "skipped", "active_ms")
-    fields = ("labels", "is_repeat", "note", "unsure", "highlights", "skip_reason", "active_ms")
-    rows = Answer.objects.filter(sheet=sheet_id, revision__gt=0).order_by("position")
-    for row in rows.values_list("scene__key", "scene__text_hash", *fields).iterator():
-        yield _record(names, row, ("labels", "highlights"))
-
-
-def run_rows(run_id: int, round_id: int | None = None) -> QuerySet[MachineLabel]:
-    rows = MachineLabel.objects.filter(run=run_id)
-    if round_id is None:
-        return rows
-    return rows.filter(scene__in=RoundScene.objects.filter(round=round_id).values("scene"))
-
-
-def shows_whole_run(run: MachineRun, round_: Round) -> bool:
-    """If not, the run's own salt stays secret. A run that was imported in part has none."""
-    if round_.draw["method"] == "all":
-        return bool(run.salt) and not run_rows(run.id).filter(scene__gt=round_.frame_end).exists()
-    return bool(run.salt) and run_rows(run.id, round_.id).count() == run_rows(run.id).count()
-
-
-def run_records(run_id: int, round_id: int | None = None) -> Iterator[dict[str, Any]]:
-    """What a run's fingerprint covers, in the order in which the scenes were uploaded."""
-    fields = ("labels", "evidence", "missing", "raw", "model", "prompt_tokens", "completion_tokens")
-    rows = run_rows(run_id, round_id).order_by("scene_id")
-    for row in rows.values_list("scene__key", "scene__text_hash", *fields).iterator():
-        yield _record(("scene", "text_hash", *fields), row, ("labels", "evidence", "missing"))
-
-
-def round_scene_records(round_id: int) -> Iterator[dict[str, Any]]:
-    rows = RoundScene.objects.filter(round=round_id).order_by("slot")
-    for key, text_hash, stratum, p in rows.values_list(
-        "scene__key", "scene__text_hash", "stratum", "probability"
-    ):
-        # As text, because JSON libraries differ in how they spell a float.
-        yield {"scene": key, "text_hash": text_hash, "stratum": stratum, "probability": repr(p)}
-
-
-def _record(names: tuple[str, ...], row: tuple[Any, ...], json_fields: tuple[str, ...]) -> dict[str, Any]:
-    record = {name: value for name, value in zip(names, row, strict=True) if value}
-    for name in json_fields:
-        if parsed := orjson.loads(record.pop(name)):
-            record[name] = parsed
-    return record
-
-
 def report_inputs(round_: Round) -> dict[str, Any]:
     """What can change after closing, and so makes a new version of the report."""
-    runs = RoundRun.objects.filter(round=round_).order_by("run__number").values_list("run__number", flat=True)
-    left_out = LeftOut.objects.filter(round__in=round_.family()).values_list("rater", "reason")
-    return {"runs": list(runs), "left_out": dict(left_out)}
+    return inputs_by_round([round_])[round_.id]
+
+
+def inputs_by_round(rounds: Sequence[Round]) -> dict[int, dict[str, Any]]:
+    families = {one.id: {member.id for member in one.family()} for one in rounds}
+    runs = (
+        RoundRun.objects.filter(round__in=rounds).order_by("run__number").values_list("round", "run__number")
+    )
+    left_out = LeftOut.objects.filter(round__in=set().union(*families.values()))
+    return {
+        round_id: {
+            "runs": [number for joined, number in runs if joined == round_id],
+            "left_out": {one.rater: one.reason for one in left_out if one.round_id in family},
+        }
+        for round_id, family in families.items()
+    }
 
 
 @dataclass
@@ -107,12 +73,11 @@ class RoundLabels:
     def data(self) -> "RoundData":
         from annotation.analysis import RoundData
 
-        repeating = self.sheets if self.round.repeat_share else []
         return RoundData(
             codebook=self.round.codebook.content,
             plan=self.round.plan,
-            columns=[*map(self._sheet_column, self.sheets), *map(self._run_column, self.runs)],
-            repeats=[self._sheet_column(sheet, repeats=True) for sheet in repeating],
+            columns=[*self._sheet_columns(repeats=False), *self._run_columns()],
+            repeats=self._sheet_columns(repeats=True) if self.round.repeat_share else [],
             left_out=self.inputs["left_out"],
             sample=self._sample(),
         )
@@ -121,38 +86,49 @@ class RoundLabels:
         """Long form, as LABEL_COLUMNS. The database is read before the first row, so this can be streamed."""
         return layout.label_rows(self.scene_column("scene__key"), self.data)
 
-    def _sheet_column(self, sheet: Sheet, *, repeats: bool = False) -> "Column":
-        import numpy as np
-
+    def _sheet_columns(self, *, repeats: bool) -> list["Column"]:
         from annotation.analysis import Column
         from reliability import Rater
 
-        slots, labels = self._read(
-            "annotation_answer WHERE sheet_id = %s AND is_repeat = %s", sheet.id, repeats
-        )
-        blind = None
-        if exposed := SceneSet.hashes(sheet.exposed_id):
-            blind = np.array([one not in exposed for one in self._text_hashes], dtype=bool)[slots]
-        rater = Rater(sheet.rater, "human", bool(sheet.independent))
         features = frozenset(self.round.codebook.content.by_key)
-        return Column(rater, slots, labels, features, blind)
+        read = self._read("answer", "sheet_id", self.sheets, "is_repeat = %s", repeats)
+        return [
+            Column(
+                Rater(sheet.rater, "human", bool(sheet.independent)),
+                slots,
+                labels,
+                features,
+                self._unseen[sheet.exposed_id][slots] if sheet.exposed_id else None,
+            )
+            for sheet, (slots, labels) in zip(self.sheets, read, strict=True)
+        ]
 
-    def _run_column(self, run: MachineRun) -> "Column":
+    def _run_columns(self) -> list["Column"]:
         from annotation.analysis import Column
         from reliability import Rater
 
-        rows = "annotation_machinelabel WHERE run_id = %s AND scene_id "
         if self.round.draw["method"] == "all":  # A range is read several times faster than a list.
-            slots, labels = self._read(rows + "<= %s", run.id, self.round.frame_end)
+            read = self._read("machinelabel", "run_id", self.runs, "scene_id <= %s", self.round.frame_end)
         else:
-            drawn = "IN (SELECT scene_id FROM annotation_roundscene WHERE round_id = %s)"
-            slots, labels = self._read(rows + drawn, run.id, self.round.id)
-        features = self.round.codebook.same_wording(run.codebook)
-        return Column(Rater(run.name, "machine"), slots, labels, features)
+            drawn = "scene_id IN (SELECT scene_id FROM annotation_roundscene WHERE round_id = %s)"
+            read = self._read("machinelabel", "run_id", self.runs, drawn, self.round.id)
+        return [
+            Column(Rater(run.name, "machine"), slots, labels, self.round.codebook.same_wording(run.codebook))
+            for run, (slots, labels) in zip(self.runs, read, strict=True)
+        ]
 
     @cached_property
-    def _text_hashes(self) -> list[str]:
-        return self.scene_column("scene__text_hash")
+    def _unseen(self) -> dict[str, Any]:
+        """For each set of scenes that some author had been exposed to, which slots lie outside it."""
+        import numpy as np
+
+        digests = {sheet.exposed_id for sheet in self.sheets if sheet.exposed_id}
+        hashes = self.scene_column("scene__text_hash") if digests else []
+        found = {}
+        for one in SceneSet.objects.filter(digest__in=digests):
+            exposed = unpack_scene_set(one.packed)
+            found[one.digest] = np.array([text_hash not in exposed for text_hash in hashes], dtype=bool)
+        return found
 
     @cached_property
     def _slots_by_id(self) -> tuple[Any, Any]:
@@ -161,16 +137,23 @@ class RoundLabels:
 
         return np.unique(self.scene_ids, return_index=True)
 
-    def _read(self, rows: str, *parameters: object) -> tuple[Any, list[str]]:
-        """Slots and labels. The database joins each into one text, which halves the time of fetching rows."""
+    def _read(
+        self, table: str, owner: str, raters: Sequence[Sheet | MachineRun], condition: str, parameter: object
+    ) -> Iterator[tuple[Any, list[str]]]:
+        """Each rater's slots and labels. The database joins each into one text, which halves the time."""
         import numpy as np
 
         join = "string_agg" if connection.vendor == "postgresql" else "group_concat"
-        query = f"SELECT {join}(CAST(scene_id AS TEXT), ' '), {join}(labels, '\n') FROM {rows}"
-        [(scene_ids, labels)] = run_sql(query, parameters)
+        query = f"""
+            SELECT {owner}, {join}(CAST(scene_id AS TEXT), ' '), {join}(labels, '\n') FROM annotation_{table}
+            WHERE {owner} IN ({", ".join(str(one.id) for one in raters)}) AND {condition} GROUP BY {owner}
+        """
+        joined = {row[0]: row[1:] for row in run_sql(query, [parameter])} if raters else {}
         ids, slots = self._slots_by_id
-        found = np.fromstring(scene_ids or "", dtype=np.int64, sep=" ")
-        return slots[ids.searchsorted(found)], labels.split("\n") if labels else []
+        for rater in raters:
+            scene_ids, labels = joined.pop(rater.id, ("", ""))
+            found = np.fromstring(scene_ids, dtype=np.int64, sep=" ")
+            yield slots[ids.searchsorted(found)], labels.split("\n") if labels else []
 
     def _sample(self) -> "Sample | None":
         import numpy as np
@@ -182,11 +165,13 @@ class RoundLabels:
         probabilities = np.array(self.scene_column("probability"))
         frame_size = round(float((1 / probabilities).sum()))
         counts: dict[str, dict[str, list[int]]] = {}
-        for run in self.runs if self.round.touches_corpus else ():
-            in_frame = MachineLabel.objects.filter(run=run, scene__lte=self.round.frame_end)
-            tally: Counter[tuple[str, str]] = Counter()
-            for labels, times in Counter(in_frame.values_list("labels", flat=True)).items():
-                tally.update(dict.fromkeys(orjson.loads(labels).items(), times))
+        runs = self.runs if self.round.touches_corpus else []
+        in_frame = MachineLabel.objects.filter(run__in=runs, scene__lte=self.round.frame_end)
+        tallies: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for run_id, labels, times in in_frame.values_list("run", "labels").annotate(Count("id")):
+            tallies[run_id].update(dict.fromkeys(orjson.loads(labels).items(), times))
+        for run in runs:
+            tally = tallies[run.id]
             for key in self.round.codebook.same_wording(run.codebook):
                 per_category = [tally[key, name] for name in run.codebook.content.by_key[key].categories]
                 if sum(per_category) == frame_size:

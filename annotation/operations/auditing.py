@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from annotation import ledger
 from annotation.formats.fingerprints import document_hash, salted_fingerprint, text_hash
 from annotation.formats.words import quote
-from annotation.gate import stored
+from annotation.gate import records
 from annotation.models import LedgerEntry, MachineRun, Round, Scene, Sheet, Study
 from annotation.models.sealed import Report
 
@@ -91,15 +91,15 @@ def _recomputed(
     for codebook in study.codebooks.exclude(frozen_at=None):
         yield ("codebook.frozen", codebook.version), document_hash(codebook.document)
     for round_ in study.rounds.exclude(state=Round.State.DRAFT):
-        scenes = stored.round_scene_records(round_.id)
+        scenes = records.of_round(round_.id)
         yield ("round.opened", round_.number), salted_fingerprint(scenes, round_.salt)
     for sheet in Sheet.objects.filter(study=study).exclude(locked_at=None).select_related("round"):
         subject = ("sheet.locked", sheet.round.number, sheet.rater)
-        fingerprint = salted_fingerprint(stored.sheet_records(sheet.id), sheet.salt)
+        fingerprint = salted_fingerprint(records.of_sheet(sheet.id), sheet.salt)
         yield subject, fingerprint if sheet.receipt == receipts.get(subject) else "another receipt"
     for run in study.runs.filter(status=MachineRun.Status.FINISHED):
         salt = run_salts.get(run.number, run.salt)
-        yield ("run.finished", run.number), salted_fingerprint(stored.run_records(run.id), salt)
+        yield ("run.finished", run.number), salted_fingerprint(records.of_run(run.id), salt)
     reports = Report.objects.filter(study=study).values_list("round__number", "version", "document")
     for number, version, document in reports.iterator(1):
         yield ("report.stored", number, version), _sha256(document)

@@ -13,7 +13,7 @@ from annotation import ledger
 from annotation.errors import Refused
 from annotation.formats.bundle.facts import Replies, RunShown, recorded_facts
 from annotation.formats.fingerprints import provenance_hash, salted_fingerprint
-from annotation.gate import access, exposure, results, stored
+from annotation.gate import access, exposure, records, results
 from annotation.gate.stored import RoundLabels, report_inputs
 from annotation.models import Job, LedgerEntry, MachineRun, Role, Round, RoundRun, SceneSet, User
 from annotation.models.sealed import Report
@@ -123,7 +123,7 @@ def _recorded_facts(labels: RoundLabels, counts: dict[str, dict[str, int]]) -> d
 def _replies(run: MachineRun, round_: Round) -> Replies:
     replies = Replies()
     if run.kind != MachineRun.Kind.UPLOAD:  # An upload has no replies to count.
-        alike = stored.run_rows(run.id, round_.id).values_list("model", "missing")
+        alike = records.machine_labels([run.id], round_.id).values_list("model", "missing")
         for model, missing, *counts in alike.annotate(
             Sum("prompt_tokens"), Sum("completion_tokens"), Count("id")
         ):
@@ -136,9 +136,9 @@ def _parts_shown(labels: RoundLabels) -> dict[str, dict[str, str]]:
     round_ = labels.round
     return {
         str(run.number): {
-            "fingerprint": salted_fingerprint(stored.run_records(run.id, round_.id), round_.salt),
+            "fingerprint": salted_fingerprint(records.of_run(run.id, round_.id), round_.salt),
             "provenance": provenance_hash(run.provenance, round_.salt),
         }
         for run in labels.runs
-        if not stored.shows_whole_run(run, round_)
+        if not records.shows_whole_run(run, round_)
     }

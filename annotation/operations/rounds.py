@@ -12,7 +12,7 @@ from annotation import ledger
 from annotation.errors import BadInput, Refused
 from annotation.formats.fingerprints import salted_fingerprint
 from annotation.formats.words import quote
-from annotation.gate import access, exposure, results, stored
+from annotation.gate import access, exposure, records, results
 from annotation.gate import scenes as scene_gate
 from annotation.models import Exposure, Member, MetadataField, Role, Round, SceneSet, Sheet, User
 from annotation.operations import codebooks, dealing, drawing, naming, practice, staging, studies
@@ -131,7 +131,7 @@ def _draw(round_: Round) -> str:
     """Store a draft's scenes, and return their fingerprint."""
     _require_ready(round_)
     drawing.draw_scenes(round_)
-    return salted_fingerprint(stored.round_scene_records(round_.id), round_.salt)
+    return salted_fingerprint(records.of_round(round_.id), round_.salt)
 
 
 def _open(round_: Round, admin: Member, fingerprint: str) -> None:

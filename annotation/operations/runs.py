@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotation import ledger
 from annotation.formats.fingerprints import provenance_hash, salted_fingerprint
-from annotation.gate import stored
+from annotation.gate import records
 from annotation.models import Codebook, MachineRun, Member
 from annotation.operations import codebooks, naming
 
@@ -55,7 +55,7 @@ def begin_run(
 
 
 def fingerprint_of(run: MachineRun) -> str:
-    return salted_fingerprint(stored.run_records(run.id), run.salt)
+    return salted_fingerprint(records.of_run(run.id), run.salt)
 
 
 def finish_run(run: MachineRun, fingerprint: str) -> None:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from annotation import ledger
 from annotation.errors import Locked, Refused
 from annotation.formats.fingerprints import salted_fingerprint
-from annotation.gate import access, desk, exposure, stored
+from annotation.gate import access, desk, exposure, records
 from annotation.models import Member, SceneSet, Sheet, User
 from annotation.models.bulk import run_sql
 from annotation.operations import dealing, practice
@@ -58,7 +58,7 @@ def lock_sheet(actor: User, round_id: int, *, stated: str | None = None) -> Shee
 
 
 def fingerprint_of(sheet: Sheet) -> str:
-    return salted_fingerprint(stored.sheet_records(sheet.id), sheet.salt)
+    return salted_fingerprint(records.of_sheet(sheet.id), sheet.salt)
 
 
 def seal(sheet: Sheet, ending: Sheet.Ending, by: Member, fingerprint: str = "") -> None:

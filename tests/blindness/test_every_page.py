@@ -27,13 +27,6 @@ def markup(found):
     ]
 
 
-def allowance(template):
-    """Whatever reads all of a round's labels does so a rater at a time, and there are four more raters."""
-    if template.endswith("bundle.zip"):
-        return 8
-    return 4 if re.search(r"/(labels|final)[\w.-]+$|/adjudication/|/report/(scenes|split)/", template) else 0
-
-
 def query_counts(world, viewer):
     numbers = {probe: number for number, probe in enumerate(probes(world)) if probe.method == "GET"}
     visits = walk(world.people[viewer], numbers)
@@ -45,13 +38,9 @@ def test_no_query_count_grows_with_the_study(build, state):
     counts = []
     for size in (1, 3):  # Times the scenes, colleagues, rounds and runs.
         with build(state, size=size) as world:
-            # The first look at each round writes its own ledger entry.
-            world.people["admin"].view(f"/studies/{world.study.id}/history/")
             counts.append(query_counts(world, "admin") | query_counts(world, "annotator"))
     small, large = counts
-    grown = {
-        key[1:]: (small[key], count) for key, count in large.items() if count > small[key] + allowance(key[2])
-    }
+    grown = {key[1:]: (small[key], count) for key, count in large.items() if count > small[key]}
     assert not grown, "\n".join(f"{place}: {change}" for place, change in grown.items())
 
 

@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.gate import splits
 from annotation.models import Exposure
+from annotation.operations.auditing import audit_installation
 from tests.support.app import body
 from tests.support.study import FEATURES, Study, csv_bytes, ok, usual_answers
 
@@ -282,12 +283,27 @@ def test_history_marks_new_wording_and_warns_once(app):
         [False, False],
     ]
     assert Exposure.objects.filter(user=rita.user).count() == 2
+    assert audit_installation().problems == []
     assert b"wording changed" in body(rita.view(f"{url}?svg=simile"))
 
     study.open(rita, name="Third")
     assert rita.view(url).context["withheld"] == ["First", "Second", "Third"]
     assert not rita.view(url).context["tracks"]
     assert study.admin.view(url).context["withheld"] == ["Third"]
+
+
+def test_history_gives_no_figure_that_is_being_replaced(app):
+    study = Study(app)
+    closed(study, usual_answers, usual_answers)
+    url = f"/studies/{study.id}/history/"
+
+    study.machine("latecomer")
+    waiting = study.admin.view(url)
+    app.finish_jobs()
+
+    assert "The report of First is not ready yet" in words(waiting)
+    assert not waiting.context["tracks"]
+    assert len(study.admin.view(url).context["tracks"]) == 2
 
 
 def test_queries_do_not_grow_and_figures_come_from_the_stored_report(app):

@@ -10,17 +10,18 @@ import sys
 import time
 from pathlib import Path
 
-from django.db.models.signals import post_save
+from django.db.models import QuerySet
 
 FOLDER = Path(os.environ["TRIPWIRE_FOLDER"])
 
 
-def trip(sender, instance, **_):
-    if sender.__name__ != "LedgerEntry":
-        return
-    if (failure := FOLDER / f"fail-{instance.event}").exists():
-        raise ValueError(failure.read_text())
-    pause_at(instance.event)
+def bulk_create(rows, *arguments, **options):
+    created = real_bulk_create(rows, *arguments, **options)
+    for entry in created if rows.model.__name__ == "LedgerEntry" else ():
+        if (failure := FOLDER / f"fail-{entry.event}").exists():
+            raise ValueError(failure.read_text())
+        pause_at(entry.event)
+    return created
 
 
 def pause_at(name):
@@ -37,5 +38,5 @@ def sleep(seconds):
     real_sleep(seconds)
 
 
-post_save.connect(trip)
+real_bulk_create, QuerySet.bulk_create = QuerySet.bulk_create, bulk_create
 real_sleep, time.sleep = time.sleep, sleep
