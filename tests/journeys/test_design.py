@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 
 from tests.support.study import Study, ok
 
-expect.set_options(timeout=30_000)
-
 
 def check(page):
     found = Axe().run(page)

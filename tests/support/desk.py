@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 from tests.support.study import FEATURES, Study, csv_bytes, ok
 
-expect.set_options(timeout=30_000)
-
 
 def declare(page, round_id=None, *, independent=True):
     """Without a round, the page is already at the declaration."""

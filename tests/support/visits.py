@@ -4,8 +4,6 @@ from playwright.sync_api import expect
 
 from tests.support.accounts import PASSWORD
 
-expect.set_options(timeout=30_000)
-
 
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).first.click()
