@@ -38,8 +38,8 @@ def check(amount: int, limit: int, sentence: str) -> None:
         raise TooLarge(sentence % {"limit": f"{limit:,}"})
 
 
-def check_file(size: int) -> None:
-    check(size, FILE_BYTES, _("A file may have at most %(limit)s bytes."))
+def check_file(size: int, limit: int = FILE_BYTES) -> None:
+    check(size, limit, _("A file may have at most %(limit)s bytes."))
 
 
 def check_cells(cells: int) -> None:

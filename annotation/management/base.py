@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
@@ -10,6 +11,7 @@ from django.utils import translation
 
 from annotation import i18n
 from annotation.errors import Refused
+from annotation.formats import limits
 
 
 class BlindlockCommand(BaseCommand):
@@ -30,6 +32,11 @@ class BlindlockCommand(BaseCommand):
         i18n.use_translator(translation.gettext)
         with _as_command_error():
             return super().execute(*args, **options)
+
+
+def read_file(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    limits.check_file(path.stat().st_size, limit)
+    return path.read_bytes()
 
 
 @contextmanager

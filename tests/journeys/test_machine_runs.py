@@ -55,6 +55,9 @@ def test_the_command_runs_a_detector(installation, tmp_path):
     result = installation.command("run", "words", *arguments)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "6 scenes done, 0 failed.")
 
+    (tmp_path / "rules.yaml").write_text("#" * (8 * 2**20 + 1))
+    assert "at most 8,388,608 bytes" in installation.command("run", "words", *arguments).stderr
+
 
 def test_the_script_in_the_docs_posts_labels(installation):
     study = Study(installation)

@@ -8,10 +8,9 @@ from typing import Any
 import orjson
 
 from annotation.errors import NotFound
-from annotation.formats import limits
 from annotation.formats import options as reading
 from annotation.gate import access
-from annotation.management.base import BlindlockCommand
+from annotation.management.base import BlindlockCommand, read_file
 from annotation.models import Member, Role
 from annotation.operations import accounts, codebooks, label_files, label_imports, scenes
 from annotation.transfers import Upload
@@ -41,8 +40,7 @@ class Command(BlindlockCommand):
 
     def handle(self, *args: Any, file: Path, username: str, study: int, **given: Any) -> None:
         admin = access.member(accounts.by_name(username), study, Role.ADMIN)
-        limits.check_file(file.stat().st_size)
-        upload = Upload(file.read_bytes(), file.name, reading.from_arguments(given))
+        upload = Upload(read_file(file), file.name, reading.from_arguments(given))
         preview, store = _operations(admin, given)
         if given["preview"]:
             self.stdout.write(orjson.dumps(asdict(preview(*upload)), option=orjson.OPT_INDENT_2).decode())

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 import reliability
 from annotation import paper
 from annotation.errors import BadInput
-from annotation.formats import limits
 from annotation.formats import options as reading
 from annotation.formats.codebook import read_codebook
 from annotation.formats.labels import read_labels
 from annotation.formats.ratings import to_ratings
 from annotation.formats.words import parse_number
+from annotation.management.base import read_file
 from annotation.management.figures import FiguresCommand
 from annotation.presentation.terminal import Printer
 from annotation.presentation.words import Json, printable
@@ -55,9 +55,9 @@ class Command(FiguresCommand):
 
     def compute(self, options: dict[str, Any]) -> Json:
         path = options["codebook"]
-        codebook = read_codebook(_read(path), path.name, wording_required=False) if path else None
+        codebook = read_codebook(read_file(path), path.name, wording_required=False) if path else None
         path = options["labels"]
-        file = read_labels(_read(path), path.name, codebook, reading.from_arguments(options))
+        file = read_labels(read_file(path), path.name, codebook, reading.from_arguments(options))
         self.notices = file.notices
         self.codebook = file.codebook
         raters = [reliability.Rater(name, kind) for name, kind in file.kinds.items()]
@@ -86,11 +86,6 @@ def _check_output(options: dict[str, Any]) -> None:
         raise BadInput(_("A spreadsheet needs a file: add --output FILE."))
     if output and output.exists() and any(map(output.samefile, inputs)):
         raise BadInput(_("The output would overwrite an input file. Choose another name."))
-
-
-def _read(path: Path) -> bytes:
-    limits.check_file(path.stat().st_size)
-    return path.read_bytes()
 
 
 def _share(text: str) -> float:

@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from rich.console import Console
 from rich.progress import Progress
@@ -11,9 +12,11 @@ from annotation.errors import BadInput, Refused
 from annotation.formats.documents import load_document, to_utf8
 from annotation.gate import access
 from annotation.labelers.driver import MAX_CONCURRENCY
-from annotation.management.base import BlindlockCommand
+from annotation.management.base import BlindlockCommand, read_file
 from annotation.models import MachineRun, Role, User
 from annotation.operations import accounts, codebooks, endpoints, labelers, run_control
+
+SETTINGS_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE  # As when the API is sent them.
 
 
 class Command(BlindlockCommand):
@@ -59,10 +62,9 @@ def _labeler(user: User, options: dict[str, Any]) -> labelers.Labeler:
     admin = access.member(user, options["study"], Role.ADMIN)
     codebook = codebooks.by_version(admin.study_id, options["codebook"])
     if options["rules"]:
-        return labelers.detector(
-            codebook, load_document(options["rules"].read_bytes()), options["language_field"]
-        )
-    prompt = to_utf8(options["prompt"].read_bytes())[0].decode() if options["prompt"] else ""
+        rules = load_document(read_file(options["rules"], SETTINGS_BYTES))
+        return labelers.detector(codebook, rules, options["language_field"])
+    prompt = to_utf8(read_file(options["prompt"], SETTINGS_BYTES))[0].decode() if options["prompt"] else ""
     return labelers.llm(codebook, options["model"], options["endpoint"], prompt)
 
 
