@@ -30,6 +30,11 @@ class TooLarge(BadInput):
     code = "too_large"
 
 
+class TooOften(Refused):
+    status = 429
+    code = "too_often"
+
+
 class Forbidden(Refused):
     status = 403
     code = "forbidden"

@@ -13,6 +13,7 @@ from annotation.formats import limits
 from annotation.gate import access, desk
 from annotation.models import Role
 from annotation.operations import dealing, design, drawing, handing_on, practice
+from annotation.visitors import rationed
 
 
 class PlannerInput(serializers.Serializer):
@@ -90,8 +91,9 @@ class Planner(APIView):
 
     @documented("What a round of this size can show, and the scenes it needs", parameters=[PlannerInput])
     def get(self, request: ApiRequest) -> Response:
-        plan = planner.forecast(**parsed(PlannerInput, request.query_params))
-        as_is, balanced = ([point.to_dict() for point in curve] for curve in planner.curves(plan))
+        with rationed(request):
+            plan = planner.forecast(**parsed(PlannerInput, request.query_params))
+            as_is, balanced = ([point.to_dict() for point in curve] for curve in planner.curves(plan))
         return Response(plan.to_dict() | {"curve": as_is, "curve_if_balanced": balanced})
 
 

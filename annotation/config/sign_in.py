@@ -25,7 +25,7 @@ TRUSTED_PROXIES = int(_env.str("BLINDLOCK_PROXIES", "") or _env.str("BLINDLOCK_U
 
 # Name and address together: a stranger locks out neither a person elsewhere nor a whole campus.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "annotation.pages.accounts.sign_in.client_address"
+AXES_CLIENT_IP_CALLABLE = "annotation.visitors.client_address"
 AXES_LOCKOUT_CALLABLE = "annotation.pages.accounts.sign_in.locked_out"
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_FAILURE_LIMIT = 10

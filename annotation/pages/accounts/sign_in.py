@@ -1,6 +1,5 @@
 """Signing in and out, and the choices in the account menu."""
 
-import ipaddress
 from typing import Any
 
 from django.conf import settings
@@ -17,7 +16,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 from django.views.i18n import set_language
 
-from annotation.errors import Refused
+from annotation.errors import TooOften
 from annotation.models import User
 from annotation.pages.base import Form
 from annotation.pages.errors import refusal_page
@@ -44,21 +43,8 @@ def start_session(request: HttpRequest, user: User) -> None:
     auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
 
 
-def client_address(request: HttpRequest) -> str | None:
-    """Only what our own proxies appended is believed: the client writes the rest of the header."""
-    hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META.get("REMOTE_ADDR", "")]
-    try:
-        address = ipaddress.ip_address(hops[-1 - settings.TRUSTED_PROXIES].strip())
-    except (IndexError, ValueError):
-        return request.META.get("REMOTE_ADDR")
-    if isinstance(address, ipaddress.IPv6Address):  # One subscriber holds a whole /64.
-        return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))
-    return str(address)
-
-
 def locked_out(request: HttpRequest, *_attempt: Any) -> HttpResponse:
-    refusal = Refused(_("There were too many wrong passwords for this name. Try again in 15 minutes."))
-    refusal.status = 429
+    refusal = TooOften(_("There were too many wrong passwords for this name. Try again in 15 minutes."))
     return refusal_page(request, refusal)
 
 

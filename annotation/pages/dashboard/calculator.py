@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from annotation.pages.base import Form, page_of, refusals_to
 from annotation.presentation import calculator, pairs
+from annotation.visitors import rationed
 
 
 class TableForm(Form):
@@ -37,10 +38,10 @@ def calculator_page(request: HttpRequest) -> HttpResponse:
     )
     context: dict[str, Any] = {"table": table, "derive": derive}
     if table.is_valid():
-        with refusals_to(table):
+        with refusals_to(table), rationed(request):
             context["figures"] = pairs.two_by_two_grid(calculator.table(**table.cleaned_data))
     if derive.is_valid():
-        with refusals_to(derive):
+        with refusals_to(derive), rationed(request):
             derived = calculator.derivation(**derive.cleaned_data)
             page = page_of(request, derived["tables"])
             grid = calculator.derived_grid(derived, slice(max(page.start_index() - 1, 0), page.end_index()))

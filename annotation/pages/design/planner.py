@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from annotation import planner
 from annotation.pages.base import Form, refusals_to
 from annotation.pages.design.chart import chart
+from annotation.visitors import rationed
 
 DEFAULTS = {"kappa": 0.75, "prevalence": 0.2, "scenes": 200, "raters": 2, "threshold": 0.6, "width": 0.2}
 
@@ -44,7 +45,7 @@ def planner_page(request: HttpRequest) -> HttpResponse:
     form = PlannerForm({name: request.GET.get(name) or usual for name, usual in DEFAULTS.items()})
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        with refusals_to(form):
+        with refusals_to(form), rationed(request):
             plan = planner.forecast(**form.cleaned_data)
             as_is, balanced = planner.curves(plan)
             context |= {
