@@ -60,7 +60,8 @@ def _record_all(who: Member, what: str, subjects: Mapping[str, str]) -> None:
 
     def unrecorded() -> list[tuple[str, str]]:
         rows = Exposure.objects.filter(**facts, scene_set__in=set(subjects.values()))
-        recorded = set(rows.values_list("subject", "scene_set"))
+        # After a restore, a study may have the id of a deleted copy of itself.
+        recorded = set(rows.filter(created_at__gte=who.study.created_at).values_list("subject", "scene_set"))
         return [pair for pair in subjects.items() if pair not in recorded]
 
     if not unrecorded():

@@ -1,17 +1,12 @@
 """Plain SQL for the paths where building model objects would cost more than the work."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.apps import apps
 from django.db import connection, models, transaction
 
 STALE_STATISTICS = 10_001  # Above the size of a batch, so that work done in batches does not repeat this.
-SPELL, PAUSE = 0.003, 0.0003  # Seconds: how long SQLite's write lock is held, and then left to others.
-ROWS_AT_ONCE = 100
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -29,34 +24,6 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
         else:
             statement = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
             cursor.executemany(statement, rows)  # type: ignore[arg-type]
-
-
-def insert_in_spells(
-    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> None:
-    """For staged rows. Outside a transaction, saves get their turn every few milliseconds."""
-    if connection.in_atomic_block:
-        return insert_rows(model, columns, rows)
-    rows = iter(rows)
-    with _without_waiting_for_disk():
-        while some := list(islice(rows, ROWS_AT_ONCE)):
-            with transaction.atomic():
-                insert_rows(model, columns, some)
-                end = time.monotonic() + SPELL
-                while time.monotonic() < end and (some := list(islice(rows, ROWS_AT_ONCE))):
-                    insert_rows(model, columns, some)
-            time.sleep(PAUSE)
-    return None
-
-
-@contextmanager
-def _without_waiting_for_disk() -> Iterator[None]:
-    """The commit that makes staged rows count flushes SQLite's whole log, and so them too."""
-    run_sql("PRAGMA synchronous=NORMAL", [])
-    try:
-        yield
-    finally:
-        run_sql("PRAGMA synchronous=FULL", [])
 
 
 def delete_whole_study(study_id: int) -> None:

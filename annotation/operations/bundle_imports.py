@@ -30,8 +30,8 @@ from annotation.models import (
     Study,
     User,
 )
-from annotation.models.bulk import insert_in_spells
 from annotation.models.sealed import Answer, MachineLabel, Report, RoundScene
+from annotation.models.spells import insert_in_spells
 from annotation.operations import drawing, reports, staging, studies
 
 if TYPE_CHECKING:
@@ -111,18 +111,31 @@ class _Importer:
                 frozen_at=self.history.one("codebook.frozen", version).at,
             )
         *earlier, round_ = map(self._store_round, contents.family)
-        for lock in contents.locks:
-            self._store_sheet(lock)
-        for run in (self._store_run(shown.number) for shown in contents.runs):
+        sheets = {self._store_sheet(lock): lock for lock in contents.locks}
+        runs = [self._store_run(shown.number) for shown in contents.runs]
+        for run in runs:
             RoundRun.objects.bulk_create(RoundRun(round=one, run=run) for one in self.rounds.values())
         self._store_report(round_)
         with transaction.atomic():
-            Study.objects.filter(id=self.study.id).update(is_staged=False)
+            studies.require_study_creator(User.objects.get(id=actor.id))  # It may have been erased by now.
+            self._fix(sheets, runs)
             admin = studies.enrol(self.study.id, actor, [Role.ADMIN], by=None)
             exposure.record(admin, "upload", "bundle", str(round_.scene_set_id))
             for one in earlier:  # Their own reports are not in the bundle.
                 reports.queue_report(one)
         return round_
+
+    def _fix(self, sheets: dict[Sheet, Entry], runs: list[MachineRun]) -> None:
+        """Last of all, since labels that are fixed could not be discarded a few at a time."""
+        for sheet, lock in sheets.items():
+            # Nobody here saw it being filled in, whoever locked it on the original server.
+            Sheet.objects.filter(id=sheet.id).update(
+                locked_at=lock.at, locked_by=Sheet.Ending.IMPORT, receipt=lock.hash
+            )
+        for run in runs:
+            end = self.history.one("run.finished", run.number)
+            MachineRun.objects.filter(id=run.id).update(status=MachineRun.Status.FINISHED, finished_at=end.at)
+        Study.objects.filter(id=self.study.id).update(is_staged=False)
 
     def _store_ledger(self) -> None:
         entries = self.history.entries
@@ -172,7 +185,7 @@ class _Importer:
         insert_in_spells(RoundScene, ("round_id", "scene_id", "slot", "stratum", "probability"), rows)
         return round_
 
-    def _store_sheet(self, lock: Entry) -> None:
+    def _store_sheet(self, lock: Entry) -> Sheet:
         data = lock.data
         sheet = Sheet.objects.create(
             study=self.study,
@@ -200,10 +213,7 @@ class _Importer:
             " labels highlights note skip_reason is_repeat unsure active_ms"
         )
         insert_in_spells(Answer, columns.split(), rows)
-        # Nobody here saw it being filled in, whoever locked it on the original server.
-        Sheet.objects.filter(id=sheet.id).update(
-            locked_at=lock.at, locked_by=Sheet.Ending.IMPORT, receipt=lock.hash
-        )
+        return sheet
 
     def _store_run(self, number: int) -> MachineRun:
         start, end = (self.history.one(event, number) for event in ("run.started", "run.finished"))
@@ -234,7 +244,6 @@ class _Importer:
         )
         columns = "run_id scene_id labels evidence missing raw model prompt_tokens completion_tokens"
         insert_in_spells(MachineLabel, columns.split(), rows)
-        MachineRun.objects.filter(id=run.id).update(status=MachineRun.Status.FINISHED, finished_at=end.at)
         return run
 
     def _store_report(self, round_: Round) -> None:

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 
 from annotation.formats.words import quote
 from annotation.models import MachineRun, MetadataField, Round, Scene, SceneSet
-from annotation.models.bulk import insert_in_spells
 from annotation.models.sealed import RoundScene
+from annotation.models.spells import insert_in_spells
 from annotation.operations.shuffling import seed_number
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from annotation.formats.options import ReadOptions
 from annotation.formats.words import quote, quote_all
 from annotation.gate import access
 from annotation.models import Codebook, LedgerEntry, MachineRun, Member, Role, Round, Scene, Sheet, User
-from annotation.models.bulk import insert_in_spells
 from annotation.models.sealed import Answer, MachineLabel, RoundScene
+from annotation.models.spells import insert_in_spells
 from annotation.operations import codebooks, naming, reports, runs, sheets, staging
 from annotation.operations.label_files import Reader, raters_of_kind
 

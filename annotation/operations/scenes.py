@@ -20,7 +20,8 @@ from annotation.formats.words import quote
 from annotation.gate import access
 from annotation.gate import scenes as scene_gate
 from annotation.models import MachineRun, MetadataField, PracticeScene, Role, Round, Scene, User
-from annotation.models.bulk import insert_in_spells, run_sql
+from annotation.models.bulk import run_sql
+from annotation.models.spells import insert_in_spells
 from annotation.operations import staging
 
 SAMPLE_TEXTS, SAMPLE_LENGTH, SAMPLE_LETTERS = 3, 400, 40

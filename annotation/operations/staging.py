@@ -16,13 +16,14 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Max
 
 from annotation import ledger
 from annotation.config.sqlite.base import lock_beside
 from annotation.models import Codebook, MachineRun, Round, Scene, Sheet, Study
-from annotation.models.bulk import delete_whole_study, run_sql
-from annotation.models.sealed import RoundScene
+from annotation.models.bulk import delete_whole_study
+from annotation.models.sealed import Answer, MachineLabel, RoundScene
+from annotation.models.spells import delete_in_spells
 
 
 @contextmanager
@@ -44,21 +45,27 @@ def turn(study_id: int | None = None) -> Iterator[None]:
                 discard()
 
 
+def tidy() -> None:
+    """Discard what a kill has left, unless it is someone's turn, and they do it, or the disk is full."""
+    if connection.vendor == "sqlite":
+        with suppress(DatabaseError), lock_beside(connection, "staging", wait=False):
+            discard()
+
+
 def discard() -> None:
-    """For a caller whose turn it is, or who has the database to itself."""
-    staged = list(Study.objects.filter(is_staged=True).values_list("id", flat=True))
-    ends = list(Study.objects.exclude(scenes_end=Study.NO_END).values_list("id", "scenes_end"))
-    drawn = Exists(RoundScene.objects.filter(round=OuterRef("id")))
-    drafts = list(Round.objects.filter(drawn, state=Round.State.DRAFT).values_list("id", flat=True))
-    if not (staged or ends or drafts):
-        return
-    with transaction.atomic():
-        for study_id in staged:
+    """For a caller whose turn it is, or who has the database to itself. The marks go last."""
+    for study_id in list(Study.objects.filter(is_staged=True).values_list("id", flat=True)):
+        delete_in_spells(Answer.objects.filter(sheet__study=study_id))
+        delete_in_spells(MachineLabel.objects.filter(run__study=study_id))
+        delete_in_spells(RoundScene.objects.filter(round__study=study_id))
+        delete_in_spells(Scene.objects.filter(study=study_id))
+        with transaction.atomic():
             delete_whole_study(study_id)
-        for study_id, end in ends:
-            run_sql("DELETE FROM annotation_scene WHERE study_id = %s AND id > %s", [study_id, end])
-            show_new_scenes(study_id)
-        RoundScene.objects.filter(round__in=drafts).delete()
+    for study_id, end in list(Study.objects.exclude(scenes_end=Study.NO_END).values_list("id", "scenes_end")):
+        delete_in_spells(Scene._base_manager.filter(study=study_id, id__gt=end))
+        show_new_scenes(study_id)
+    drafts = list(Round.objects.filter(state=Round.State.DRAFT).values_list("id", flat=True))
+    delete_in_spells(RoundScene.objects.filter(round__in=drafts))
 
 
 def hide_new_scenes(study_id: int) -> None:

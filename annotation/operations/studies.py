@@ -14,7 +14,7 @@ from annotation.operations import staging
 
 
 def require_study_creator(actor: User) -> None:
-    if not (actor.is_owner or actor.may_create_studies):
+    if not (actor.is_active and (actor.is_owner or actor.may_create_studies)):
         raise Forbidden(_("Ask the site owner to let you create studies."))
 
 

@@ -21,8 +21,7 @@ SCHEMA_LOCK = int.from_bytes(b"blindloc")  # Any number that other programs on t
 
 def prepare_database() -> None:
     _upgrade()
-    with staging.turn():
-        pass  # Taking a turn discards what a killed import left.
+    staging.tidy()
 
 
 def _upgrade() -> None:

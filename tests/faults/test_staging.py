@@ -37,6 +37,7 @@ class Stage:
             self.zip = self.admin.get(f"/api/rounds/{self.round}/bundle.zip").content
         self.round, self.draft = study.open(self.author), study.draft(study.member("second"))
         ok(self.author.post(f"/api/rounds/{self.round}/sheet/start/", {"independent": True}))
+        rig.finish_jobs()
         self.change = getattr(self, kind)
 
     def scenes(self):
@@ -119,6 +120,40 @@ def test_when_only_the_upload_process_dies_it_says_so_and_the_next_import_is_who
     stage.assert_lands_whole(rows)
 
 
+@pytest.mark.parametrize("kind", ["scenes", "bundle"])
+def test_an_import_stops_before_the_disk_is_full_and_leaves_nothing(rig, kind):
+    stage = Stage(rig, kind)
+    before = rig.contents()
+
+    (rig.folder / "little-room").touch()
+    refused = stage.change()
+    (rig.folder / "little-room").unlink()
+
+    assert (refused.status_code, refused.json()["code"]) == (507, "disk_full")
+    assert rig.contents() == before
+
+
+def test_a_command_neither_waits_for_an_import_nor_disturbs_it(rig):
+    stage = Stage(rig, "scenes")
+    rows = stage.rows()
+
+    with stage.halfway():
+        assert rig.spawn("user", "add", "newcomer").wait(60) == 0
+
+    assert stage.rows() == rows + SIZE
+
+
+def test_a_bundle_is_not_imported_for_an_account_that_has_gone_meanwhile(rig):
+    stage = Stage(rig, "bundle")
+    stage.admin, before = rig.person("leaver", owner=True), rig.contents()
+
+    with stage.halfway() as outcome:
+        rig.sql("UPDATE annotation_user SET is_active = FALSE WHERE username = 'leaver'")
+
+    assert outcome.result().status_code == 403
+    assert rig.contents() == before
+
+
 def test_a_run_started_halfway_through_an_import_has_only_the_earlier_scenes(rig):
     stage = Stage(rig, "scenes")
     detector = {"name": "rules", "codebook": stage.study.codebook, "rules": {"simile": ["rain"]}}
@@ -194,7 +229,7 @@ def test_a_backup_made_halfway_restores_without_it(rig, kind, into, request, tmp
 
 def test_commits_wait_for_the_disk_again_afterwards(rig):
     script = (
-        "from annotation.models import Scene; from annotation.models.bulk import *\n"
+        "from annotation.models import Scene; from annotation.models.spells import *\n"
         "try: insert_in_spells(Scene, ['no_such_column'], [[1]])\n"
         "except Exception: print(run_sql('PRAGMA synchronous', []))"
     )

@@ -3,7 +3,9 @@
 import io
 
 import pytest
+from django.utils import timezone
 
+from annotation.gate import exposure
 from annotation.models import LedgerEntry, Study
 from annotation.verification import findings
 from tests.support import study as studies
@@ -46,6 +48,20 @@ def test_the_report_is_the_same_and_the_original_receipts_hold(app, importer, ma
         bundle = again
     for round_ in ok(importer.get(f"/api/studies/{made['id']}/rounds/"))["rounds"]:
         assert round_["name"].endswith("(imported)") and download(importer, round_["id"]).verify()
+
+
+def test_a_copy_that_has_a_deleted_ones_id_records_its_own_exposures(app, importer):
+    study, round_id, _receipts = closed_round(app)
+    bundle = download(study.admin, round_id).zipped()
+    made = ok(importer.upload(IMPORT, bundle))
+    Study.objects.filter(id=made["id"]).update(created_at=timezone.now())  # As if the exposure came earlier.
+    entries = LedgerEntry.objects.filter(study=made["id"], event="exposure")
+    before, admin = entries.count(), importer.user.memberships.get()
+
+    for _ in range(2):
+        exposure.record(admin, "upload", "bundle", admin.study.rounds.get().scene_set_id)
+
+    assert entries.count() == before + 1
 
 
 def test_it_is_all_or_nothing_and_harmless_to_repeat(app, importer):

@@ -51,8 +51,11 @@ def test_its_database_opens(release, tmp_path):
     (tmp_path / "data").mkdir()
     database = gzip.decompress((folder / "blindlock.sqlite3.gz").read_bytes())
     (tmp_path / "data" / "blindlock.sqlite3").write_bytes(database)
-    with Site(tmp_path) as site:
+    site = Site(tmp_path)
+    site.sql("UPDATE sqlite_sequence SET seq = 7 WHERE name = 'annotation_study'")  # As if some were deleted.
+    with site:
         assert_installation_is_whole(site, kept)
+        assert ok(site.person("owner", owner=True).post("/api/studies/", {"name": "New"}))["id"] == 8
 
 
 @pytest.mark.parametrize("set_up", ["laptop", "server"])

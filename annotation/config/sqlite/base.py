@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from django.core.files import locks
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, schema
 
 
 @cache
@@ -20,23 +20,39 @@ def _locks(path: str) -> tuple[threading.Lock, IO[bytes]]:
 
 
 @contextmanager
-def lock_beside(connection: Any, purpose: str) -> Iterator[None]:
+def lock_beside(connection: Any, purpose: str, *, wait: bool = True) -> Iterator[None]:
     """A lock for all who use this database file. The system frees it however its holder ends."""
     if connection.is_in_memory_db():
         yield
         return
     among_threads, file = _locks(f"{connection.settings_dict['NAME']}.{purpose}-lock")
-    if not among_threads.acquire(timeout=connection.settings_dict["OPTIONS"]["timeout"]):
+    if not among_threads.acquire(timeout=connection.settings_dict["OPTIONS"]["timeout"] if wait else 0):
         raise OperationalError("database is locked")
     try:
-        locks.lock(file, locks.LOCK_EX)
+        if not locks.lock(file, locks.LOCK_EX if wait else locks.LOCK_EX | locks.LOCK_NB):
+            raise OperationalError("database is locked")
         yield
     finally:
         locks.unlock(file)
         among_threads.release()
 
 
+class SchemaEditor(schema.DatabaseSchemaEditor):
+    def _remake_table(self, model: Any, *args: Any, **options: Any) -> None:
+        """Rebuilding a table would forget its highest id, and give a deleted study's to the next."""
+        table = model._meta.db_table
+        with self.connection.cursor() as cursor:
+            highest = cursor.execute(
+                "SELECT name, seq FROM sqlite_sequence WHERE name = %s", [table]
+            ).fetchall()
+            super()._remake_table(model, *args, **options)  # type: ignore[misc]
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.executemany("INSERT INTO sqlite_sequence VALUES (%s, %s)", highest)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    SchemaEditorClass = SchemaEditor
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._held = ExitStack()

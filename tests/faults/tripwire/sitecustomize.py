@@ -3,9 +3,11 @@
 Once the ledger entry for an event is written, and before it is committed: if the file `pause-EVENT` exists
 it becomes `paused`, and the thread waits until that is removed; if `fail-EVENT` exists, its text is raised.
 `pause-MODEL` stops an import in the same way between two of the transactions that stage that model's rows.
+While the file `little-room` exists, the disk seems to have a megabyte free.
 """
 
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -38,5 +40,11 @@ def sleep(seconds):
     real_sleep(seconds)
 
 
+def disk_usage(path):
+    usage = real_disk_usage(path)
+    return usage._replace(free=2**20) if (FOLDER / "little-room").exists() else usage
+
+
+real_disk_usage, shutil.disk_usage = shutil.disk_usage, disk_usage
 real_bulk_create, QuerySet.bulk_create = QuerySet.bulk_create, bulk_create
 real_sleep, time.sleep = time.sleep, sleep
