@@ -13,7 +13,6 @@ from django.db.models import Count
 from annotation.formats.bundle import layout
 from annotation.formats.fingerprints import unpack_scene_set
 from annotation.models import LeftOut, MachineRun, Round, RoundRun, SceneSet, Sheet
-from annotation.models.bulk import run_sql
 from annotation.models.sealed import MachineLabel, RoundScene
 
 if TYPE_CHECKING:
@@ -139,7 +138,7 @@ class RoundLabels:
 
     def _read(
         self, table: str, owner: str, raters: Sequence[Sheet | MachineRun], condition: str, parameter: object
-    ) -> Iterator[tuple[Any, list[str]]]:
+    ) -> list[tuple[Any, list[str]]]:
         """Each rater's slots and labels. The database joins each into one text, which halves the time."""
         import numpy as np
 
@@ -148,12 +147,15 @@ class RoundLabels:
             SELECT {owner}, {join}(CAST(scene_id AS TEXT), ' '), {join}(labels, '\n') FROM annotation_{table}
             WHERE {owner} IN ({", ".join(str(one.id) for one in raters)}) AND {condition} GROUP BY {owner}
         """
-        joined = {row[0]: row[1:] for row in run_sql(query, [parameter])} if raters else {}
         ids, slots = self._slots_by_id
-        for rater in raters:
-            scene_ids, labels = joined.pop(rater.id, ("", ""))
-            found = np.fromstring(scene_ids, dtype=np.int64, sep=" ")
-            yield slots[ids.searchsorted(found)], labels.split("\n") if labels else []
+        read = {}
+        with connection.cursor() as cursor:
+            for rater_id, scene_ids, joined in cursor.execute(query, [parameter]) if raters else ():
+                places = ids.searchsorted(np.fromstring(scene_ids, dtype=np.int64, sep=" "))
+                # Few answers are distinct, so one copy of each is kept and the next rater reuses the memory.
+                labels = joined.split("\n")
+                read[rater_id] = slots[places], list(map({}.setdefault, labels, labels))  # type: ignore[arg-type]
+        return [read.get(rater.id, (slots[:0], [])) for rater in raters]
 
     def _sample(self) -> "Sample | None":
         import numpy as np
