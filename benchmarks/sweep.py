@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import time
 from collections.abc import Container, Iterator
 from contextlib import ExitStack
 from itertools import pairwise
@@ -14,7 +13,7 @@ from benchmarks import simulated
 from benchmarks.lab import Lab
 from benchmarks.measuring import Row, amount, print_table, timed
 from benchmarks.ours import Blindlock, SimulatedStudy, seated, signed_in
-from benchmarks.tool import PATIENCE
+from benchmarks.tool import PATIENCE, Client
 from tests.support.site import Site
 from tests.support.study import ok
 
@@ -33,7 +32,7 @@ QUERIES: dict[str, dict[str, Any]] = {
     "/conduct/": {"rater": simulated.HUMANS[0]},
 }
 SLOWEST = 20
-LONG_DOWNLOAD, NOISE = 0.5, 0.1  # Seconds.
+LONG_JOB, LONG_DOWNLOAD, NOISE = 10, 0.5, 0.1  # Seconds.
 
 
 class Life:
@@ -91,15 +90,25 @@ class Life:
         url = self.site.url + re.sub(r"<\w+:(\w+)>", lambda found: str(self.ids[found[1]]), route)
         query = next((query for ending, query in QUERIES.items() if route.endswith(ending)), None)
         options: dict[str, Any] = {"params": query, "allow_redirects": False, "timeout": PATIENCE}
+
+        statuses: list[int] = []
+
+        def fetch(viewer: Client) -> None:
+            # Holding a download of hundreds of megabytes would time this process's memory.
+            with viewer.get(url, stream=True, **options) as reply:
+                for _chunk in reply.iter_content(2**20):
+                    pass
+            statuses.append(reply.status_code)
+
         for viewer in self.viewers:
-            began = time.perf_counter()
-            reply = viewer.get(url, **options)
-            seconds = time.perf_counter() - began
-            self.statuses[route].add(reply.status_code)
-            if reply.status_code == 200:
+            seconds = timed(fetch, viewer)
+            self.statuses[route].update(statuses)
+            if statuses[-1] == 200:
+                if _is_file(route) and seconds < LONG_JOB:
+                    seconds = min(seconds, timed(fetch, viewer))
                 self.times[f"GET {_short(route)}{suffix}"] = seconds
                 if route.endswith("bundle.zip"):
-                    self.file("bundle.zip", reply.content)
+                    self.file("bundle.zip", viewer.get(url, **options).content)
                 elif _is_file(route) and seconds > LONG_DOWNLOAD:
                     self.long_downloads.add(route)
                 return
@@ -190,7 +199,8 @@ def _live(lab: Lab, size: int, database: str, skipped: Container[str] = ()) -> L
 
 def sweep(lab: Lab) -> Iterator[Row]:
     """Every GET route in the URL configuration, the commands that end by themselves, and the main writes,
-    in a study of two people and a machine. Each runs once, so that no cache hides its cost.
+    in a study of two people and a machine. Each runs once, so that no cache hides its cost; a download,
+    which has no cache, is the quicker of two tries unless it takes over ten seconds.
     Growth is from the middle size to the largest; a job under 0.1 s is too noisy to miss the target.
     Without --all-jobs, a download (other than the bundle) that takes over half a second at the middle
     size is skipped at the largest."""

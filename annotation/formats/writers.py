@@ -5,8 +5,8 @@ import math
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
-from typing import IO, Any
+from itertools import chain, islice, repeat
+from typing import IO, Any, TypeVar
 
 import orjson
 
@@ -23,6 +23,7 @@ CONTENT_TYPES = {
     "parquet": "application/vnd.apache.parquet",
 }
 Cell = str | int | float | None
+Item = TypeVar("Item")
 
 _CELL_LENGTH, _SHEET_COLUMNS = 32_767, 16_384
 _NEEDS_CARE = re.compile(r"""^['=+\-@]|[,;"\r\n\t]""")
@@ -58,7 +59,7 @@ def write_workbook(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
     return b"".join(_chunks(_workbook(sheets)))
 
 
-def _batches(rows: Iterable[Sequence[str]], size: int = 5_000) -> Iterator[list[Sequence[str]]]:
+def batches(rows: Iterable[Item], size: int = 5_000) -> Iterator[list[Item]]:
     remaining = iter(rows)
     while batch := list(islice(remaining, size)):
         yield batch
@@ -66,7 +67,7 @@ def _batches(rows: Iterable[Sequence[str]], size: int = 5_000) -> Iterator[list[
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[str]], bom: bool) -> Iterator[bytes]:
     encoding = "utf-8-sig" if bom else "utf-8"
-    for batch in chain([[header]], _batches(rows)):
+    for batch in chain([[header]], batches(rows)):
         # Labels repeat, so each distinct cell of a batch is looked at once.
         cells = set(chain.from_iterable(batch))
         changed = {
@@ -83,8 +84,9 @@ def _csv_cell(cell: str) -> str:
 
 
 def _jsonl(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    for batch in _batches(rows):
-        records = ({name: cell or None for name, cell in zip(header, row, strict=True)} for row in batch)
+    for batch in batches(rows):
+        cells = (row if all(row) else [cell or None for cell in row] for row in batch)
+        records = map(dict, map(zip, repeat(header), cells))
         yield b"\n".join(map(orjson.dumps, records)) + b"\n"
 
 
@@ -95,7 +97,7 @@ def _parquet(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[b
     schema = pa.schema([(name, pa.string()) for name in header])
     sink = io.BytesIO()
     with pq.ParquetWriter(sink, schema) as writer:
-        for batch in _batches(rows, 50_000):
+        for batch in batches(rows, 50_000):
             columns = [[row[index] or None for row in batch] for index in range(len(header))]
             writer.write_table(pa.table(columns, schema=schema))
             # Arrow counts the bytes it has written, so the sink can be emptied between row groups.

@@ -1,8 +1,10 @@
 """People's disagreements in a revealed round, without names or machine labels, and what was decided."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
@@ -38,15 +40,20 @@ def human_ratings(labels: RoundLabels) -> "list[reliability.Ratings]":
     return RoundLabels(labels.round, labels.inputs | {"runs": []}).data.ratings()
 
 
-def votes_by_slot(ratings: "reliability.Ratings") -> dict[int, Votes]:
+def votes_by_slot(ratings: "reliability.Ratings") -> Iterator[tuple[int, Votes]]:
+    """In the order of slots, and of categories within each."""
+    import numpy as np
+
     feature = ratings.feature
     name = number_text if feature.scale == "interval" else feature.categories.__getitem__
-    votes: dict[int, Votes] = {}
-    for (slot, value), count in sorted(
-        Counter(zip(ratings.scene.tolist(), ratings.value.tolist(), strict=True)).items()
+    values, codes = np.unique(ratings.value, return_inverse=True)
+    names = list(map(name, values.tolist()))
+    cells, counts = np.unique(ratings.scene * len(names) + codes, return_counts=True)
+    slots, codes = np.divmod(cells, len(names) or 1)
+    for slot, group in groupby(
+        zip(slots.tolist(), codes.tolist(), counts.tolist(), strict=True), itemgetter(0)
     ):
-        votes.setdefault(slot, {})[name(value)] = count
-    return votes
+        yield slot, {names[code]: count for _slot, code, count in group}
 
 
 def disputes(results: Results) -> list[Dispute]:
@@ -62,7 +69,7 @@ def _disputes(round_: Round, salt: str, left_out: frozenset[str]) -> list[Disput
     found = sorted(
         (slot, place, votes)
         for place, ratings in enumerate(human_ratings(labels))
-        for slot, votes in votes_by_slot(ratings).items()
+        for slot, votes in votes_by_slot(ratings)
         if len(votes) > 1
     )
     return [Dispute(n, slot, features[place], votes) for n, (slot, place, votes) in enumerate(found, 1)]

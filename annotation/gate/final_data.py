@@ -1,6 +1,8 @@
 """A revealed round's final data set, made from people's labels alone."""
 
+import heapq
 from collections.abc import Iterator
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
@@ -26,28 +28,31 @@ def header(method: str) -> tuple[str, ...]:
     return ("scene", "feature", "value", *more.get(method, ("basis", "share")))
 
 
-def rows(results: Results, method: str) -> list[tuple[str, ...]]:
-    """A tie, or a disagreement that nobody has decided, has an empty value and says so."""
+def rows(results: Results, method: str) -> Iterator[tuple[str, ...]]:
+    """A tie, or a disagreement that nobody has decided, has an empty value and says so.
+
+    The database is read before the first row, so this can be streamed.
+    """
     keys, decided = results.scene_column("scene__key"), adjudication.decisions(results)
-    found: list[tuple[int, str, str, str, str]] = []
-    for ratings in adjudication.human_ratings(results):
-        if not len(ratings.scene):
-            continue
+
+    def of_feature(ratings: "reliability.Ratings") -> Iterator[tuple[Row, str]]:
         if method == "adjudicated":
             part = _adjudicated(ratings, decided)
         elif method == "distribution":
             part = _distribution(ratings)
         else:
             part = _median(ratings) if ratings.feature.scale == "interval" else _consensus(ratings, method)
-        found += [(row[0], ratings.feature.key, *row[1:]) for row in part]
-    found.sort(key=lambda row: row[0])
-    return [(keys[row[0]], *row[1:]) for row in found]
+        return zip(part, repeat(ratings.feature.key))
+
+    parts = [of_feature(ratings) for ratings in adjudication.human_ratings(results) if len(ratings.scene)]
+    by_slot = heapq.merge(*parts, key=lambda pair: pair[0][0])
+    return ((keys[slot], feature, value, first, second) for (slot, value, first, second), feature in by_slot)
 
 
 def _adjudicated(
     ratings: "reliability.Ratings", decided: dict[tuple[int, str], tuple[str, str]]
 ) -> Iterator[Row]:
-    for slot, votes in adjudication.votes_by_slot(ratings).items():
+    for slot, votes in adjudication.votes_by_slot(ratings):
         if len(votes) == 1:
             [(label, count)] = votes.items()
             yield slot, label, "unanimous" if count > 1 else "one label", ""
@@ -57,7 +62,7 @@ def _adjudicated(
 
 
 def _distribution(ratings: "reliability.Ratings") -> Iterator[Row]:
-    for slot, votes in adjudication.votes_by_slot(ratings).items():
+    for slot, votes in adjudication.votes_by_slot(ratings):
         for label, count in votes.items():
             yield slot, label, str(count), _share(count / sum(votes.values()))
 
@@ -77,7 +82,7 @@ def _consensus(ratings: "reliability.Ratings", method: str) -> Iterator[Row]:
 def _median(ratings: "reliability.Ratings") -> Iterator[Row]:
     from statistics import median
 
-    for slot, votes in adjudication.votes_by_slot(ratings).items():
+    for slot, votes in adjudication.votes_by_slot(ratings):
         numbers = [float(label) for label, count in votes.items() for _copy in range(count)]
         yield slot, number_text(median(numbers)), "median", ""
 

@@ -61,6 +61,11 @@ def of_run(run_id: int, round_id: int | None = None) -> Records:
     return map(_output, _output_rows([run_id], round_id))
 
 
+def fetched_run(run_id: int) -> Records:
+    """The same, but the database is read before the first record, so this can be streamed."""
+    return map(_output, list(_output_rows([run_id], None)))
+
+
 def by_run(run_ids: Collection[int], round_id: int) -> Iterator[tuple[int, Records]]:
     return _grouped(run_ids, _output_rows(run_ids, round_id), _output)
 

@@ -16,15 +16,15 @@ def provenance(who: Member, run: MachineRun) -> dict[str, Any] | None:
     return None if exposure.is_labelling(who.user_id, run.scene_set_id) else run.provenance
 
 
-def released_records(viewer: User, run_id: int, *, warned: bool) -> tuple[MachineRun, list[dict[str, Any]]]:
+def released_records(viewer: User, run_id: int, *, warned: bool) -> tuple[MachineRun, records.Records]:
     who, run = access.run(viewer, run_id)
     if run.released_at is None:
         raise Sealed(_("A run's labels are visible only through a closed round, or after it is released."))
     exposure.admit(who, "run", run.number, run.scene_set_id, warned=warned)
-    return run, list(records.of_run(run.id))
+    return run, records.fetched_run(run.id)
 
 
-def label_rows(run: MachineRun, outputs: list[dict[str, Any]]) -> Iterator[tuple[str, ...]]:
+def label_rows(run: MachineRun, outputs: records.Records) -> Iterator[tuple[str, ...]]:
     for output in outputs:
         for label in output.get("labels", {}).items():
             yield (output["scene"], run.name, "machine", *label)

@@ -137,7 +137,7 @@ class RoundLabels:
         return np.unique(self.scene_ids, return_index=True)
 
     def _read(
-        self, table: str, owner: str, raters: Sequence[Sheet | MachineRun], condition: str, parameter: object
+        self, table: str, owner: str, raters: Sequence[Sheet | MachineRun], condition: str, parameter: int
     ) -> list[tuple[Any, list[str]]]:
         """Each rater's slots and labels. The database joins each into one text, which halves the time."""
         import numpy as np
@@ -154,7 +154,7 @@ class RoundLabels:
                 places = ids.searchsorted(np.fromstring(scene_ids, dtype=np.int64, sep=" "))
                 # Few answers are distinct, so one copy of each is kept and the next rater reuses the memory.
                 labels = joined.split("\n")
-                read[rater_id] = slots[places], list(map({}.setdefault, labels, labels))  # type: ignore[arg-type]
+                read[rater_id] = slots[places], list(map({}.setdefault, labels, labels))
         return [read.get(rater.id, (slots[:0], [])) for rater in raters]
 
     def _sample(self) -> "Sample | None":

@@ -8,9 +8,8 @@ import base64
 import gzip
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.errors import Refused
+from annotation.formats.writers import batches
 
 FORMAT = 1
 ROWS_PER_LINE = 500
@@ -85,19 +85,13 @@ def _lines() -> Iterator[Any]:
             fields = model._meta.concrete_fields
             yield {"table": table, "columns": [field.column for field in fields]}
             rows = model._base_manager.order_by("pk").values_list(*map(_selected, fields))
-            yield from _batches(rows.iterator(ROWS_PER_LINE))
+            yield from batches(rows.iterator(ROWS_PER_LINE), ROWS_PER_LINE)
     yield {"end": True}
 
 
 def _selected(field: models.Field) -> Any:
     """JSON travels as the text that the database holds, which is exact and needs no parsing."""
     return Cast(field.attname, models.TextField()) if isinstance(field, models.JSONField) else field.attname
-
-
-def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
-    rows = iter(rows)
-    while batch := list(islice(rows, ROWS_PER_LINE)):
-        yield batch
 
 
 def _as_text(value: Any) -> str:
