@@ -83,7 +83,7 @@ class Blindlock(Tool):
         self.study = self.new_study(self.size)
 
     def launch(self) -> None:
-        self.site.start()
+        self.site.launch()
 
     def stop(self) -> None:
         self.site.kill()

@@ -105,7 +105,7 @@ class Tool(ExitStack, ABC):
     @cached_property
     def start_seconds(self) -> float:
         times = []
-        for _ in range(3):
+        for _ in range(7):
             self.stop()
             times.append(timed(self.start))
         return median(times)

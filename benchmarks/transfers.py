@@ -12,7 +12,7 @@ from benchmarks.tool import Tool
 
 
 def start(lab: Lab) -> Iterator[Row]:
-    """From the start command to the first page: the median of three restarts. Memory is the resident
+    """From the start command to the first page: the median of seven restarts. Memory is the resident
     memory of all the tool's processes a few seconds later, without a database server."""
 
     def measure(tool: Tool | None) -> tuple[float | None, float | None]:

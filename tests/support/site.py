@@ -101,11 +101,14 @@ class Site:
         command = [sys.executable, "-m", "annotation", *map(str, arguments)]
         return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300)
 
-    def start(self, command="serve", *options):
+    def launch(self, command="serve", *options):
         with self.log.open("a") as log:
             self.server = self.spawn(
                 command, "--port", str(self.port), *options, stdout=log, stderr=log, start_new_session=True
             )
+
+    def start(self, *arguments):
+        self.launch(*arguments)
         wait_for(self.answers)
         return self
 
