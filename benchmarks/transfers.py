@@ -42,6 +42,10 @@ def imports(lab: Lab) -> Iterator[Row]:
             potato = loaded.start_seconds - lab.small_potato.start_seconds
     their_labels, their_export = (studio.add_machine(), studio.export()) if studio else (None, None)
 
+    with lab.own_blindlock(0) as fresh:
+        seconds = SimulatedStudy(fresh.site, size).add_scenes()
+        yield Row(f"A server's first import, {size:,} scenes", seconds, "Potato", potato, at_most=1 / 2)
+        yield Row("Idle memory after it", fresh.megabytes(), unit="MB")
     for database in lab.databases:
         studies = [SimulatedStudy(lab.blindlock(size, database).site, size) for _ in range(3)]
         where = f"{size:,} scenes, {database}"
