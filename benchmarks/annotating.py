@@ -22,25 +22,34 @@ from tests.support.study import ok
 
 def saves(lab: Lab) -> Iterator[Row]:
     """One annotator saves six labels and gets the next scene, over HTTP: the median of 200 saves
-    (Label Studio: 30), after a few to warm up."""
+    (Label Studio: 30), after a few to warm up. Where Blindlock is set beside itself, the two cases take
+    turns save by save, so that the machine's changing speed is no part of their ratio."""
     count, late = lab.pick(200, 10), lab.pick(5000, 100)
 
-    def warm(tool: Tool) -> Annotator:
-        [annotator] = tool.annotators("alone")
-        annotator.median_save(5)
-        return annotator
+    def warm(tool: Tool, *names: str) -> list[Annotator]:
+        annotators = tool.annotators(*names)
+        for annotator in annotators:
+            annotator.median_save(5)
+        return annotators
 
-    potato = warm(lab.potato).median_save(count) if lab.potato else None
-    studio = warm(lab.label_studio).median_save(min(count, 30)) if lab.label_studio else None
+    potato = warm(lab.potato, "alone")[0].median_save(count) if lab.potato else None
+    studio = warm(lab.label_studio, "alone")[0].median_save(min(count, 30)) if lab.label_studio else None
     for database in lab.databases:
-        annotator, work = warm(lab.blindlock(lab.medium, database)), f"{lab.medium:,} scenes, {database}"
-        usual = annotator.median_save(count)
+        alone, fresh, tired = warm(lab.blindlock(lab.medium, database), "alone", "fresh", "tired")
+        usual, work = alone.median_save(count), f"{lab.medium:,} scenes, {database}"
         yield Row(work, usual, "Potato", potato, at_most=1 / 5)
         yield Row(work, usual, "Label Studio", studio)
-        annotator.median_save(late - annotator.done - count // 2)
-        yield Row(f"At save {late:,}, {work}", annotator.median_save(count), "At first", usual, at_most=1.3)
-        seconds = warm(lab.blindlock(lab.large, database)).median_save(count)
-        yield Row(f"{lab.large:,} scenes, {database}", seconds, f"{lab.medium:,} scenes", usual, at_most=1.3)
+        [on_large] = warm(lab.blindlock(lab.large, database), "alone")
+        tired.median_save(late - tired.done - count // 2)
+        at_first, at_late = _in_turns(fresh, tired, count)
+        yield Row(f"At save {late:,}, {work}", at_late, "At first", at_first, at_most=1.3)
+        at_medium, at_large = _in_turns(alone, on_large, count)
+        work = f"{lab.large:,} scenes, {database}"
+        yield Row(work, at_large, f"{lab.medium:,} scenes", at_medium, at_most=1.3)
+
+
+def _in_turns(first: Annotator, second: Annotator, count: int) -> list[float]:
+    return np.median([(first.save(), second.save()) for _ in range(count)], axis=0).tolist()
 
 
 @dataclass
