@@ -106,9 +106,11 @@ def _ask(run: MachineRun, should_stop: Callable[[], bool]) -> Iterator[Batch]:
 def _store(run: MachineRun, batch: Batch) -> None:
     """Holds the run's row, because a worker that was taken for dead may still bring the same scenes."""
     unfinished = MachineRun.objects.filter(id=run.id).exclude(status=Status.FINISHED)
-    if not unfinished.select_for_update().values_list("id"):
+    if not batch or not unfinished.select_for_update().values_list("id"):
         return
-    present = MachineLabel.objects.filter(run=run, scene__in=[scene_id for scene_id, _result in batch])
+    # A range, since for a list PostgreSQL would go through all of a new run's labels each time.
+    ids = [scene_id for scene_id, _result in batch]
+    present = MachineLabel.objects.filter(run=run, scene__id__range=(min(ids), max(ids)))
     done = set(present.values_list("scene_id", flat=True))
     batch = [pair for pair in batch if pair[0] not in done]
     insert_rows(MachineLabel, COLUMNS, [(run.id, scene_id, *_fields(result)) for scene_id, result in batch])
