@@ -1,9 +1,10 @@
 """From a round's labels to its report. No Django: the worker and the offline verifier both call this."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -14,22 +15,29 @@ from annotation.formats.codebook import Codebook, Feature
 from reliability.weighted import corpus_figures
 
 
+class Patterns(NamedTuple):
+    """Answers as the few that are distinct, and an index into those for each."""
+
+    distinct: list[dict[str, str]]
+    which: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, answers: Iterable[str | bytes]) -> "Patterns":
+        """Each is a JSON object of feature to category. Only the distinct ones are kept, or parsed."""
+        index: dict[str | bytes, int] = defaultdict(itertools.count().__next__)
+        which = np.fromiter(map(index.__getitem__, answers), np.int64)
+        return cls([orjson.loads(text) for text in index], which)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One rater's labels: for each of `slots`, a JSON object of feature to category."""
+    """One rater's answer for each of `slots`."""
 
     rater: reliability.Rater
     slots: NDArray[np.int64]
-    labels: Sequence[str]
+    patterns: Patterns
     features: frozenset[str]  # Those it labelled under the round's own wording; others are never pooled.
     blind: NDArray[np.bool_] | None = None
-
-    @cached_property
-    def patterns(self) -> tuple[list[dict[str, str]], NDArray[np.int64]]:
-        """The distinct answers and each slot's index into them. Few are distinct, so few are parsed."""
-        index = {text: number for number, text in enumerate(dict.fromkeys(self.labels))}
-        which = np.fromiter(map(index.__getitem__, self.labels), np.int64, len(self.labels))
-        return [orjson.loads(text) for text in index], which
 
     def values(self, feature: Feature) -> NDArray[np.float64]:
         """Category codes, or numbers on the interval scale, with NaN for a missing label."""

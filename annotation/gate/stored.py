@@ -1,5 +1,6 @@
 """Decodes stored labels without any check. Entry points get these only through `gate.results`."""
 
+import io
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,10 +14,11 @@ from django.db.models import Count
 from annotation.formats.bundle import layout
 from annotation.formats.fingerprints import unpack_scene_set
 from annotation.models import LeftOut, MachineRun, Round, RoundRun, SceneSet, Sheet
+from annotation.models.bulk import roomy_cursor, run_sql
 from annotation.models.sealed import MachineLabel, RoundScene
 
 if TYPE_CHECKING:
-    from annotation.analysis import Column, RoundData, Sample
+    from annotation.analysis import Column, Patterns, RoundData, Sample
 
 LABEL_COLUMNS = layout.LABEL_COLUMNS
 
@@ -66,7 +68,8 @@ class RoundLabels:
 
     @cached_property
     def scene_ids(self) -> list[int]:
-        return self.scene_column("scene_id")
+        query = "SELECT scene_id FROM annotation_roundscene WHERE round_id = %s ORDER BY slot"
+        return [scene_id for (scene_id,) in run_sql(query, [self.round.id])]
 
     @cached_property
     def data(self) -> "RoundData":
@@ -138,9 +141,11 @@ class RoundLabels:
 
     def _read(
         self, table: str, owner: str, raters: Sequence[Sheet | MachineRun], condition: str, parameter: int
-    ) -> list[tuple[Any, list[str]]]:
+    ) -> list[tuple[Any, "Patterns"]]:
         """Each rater's slots and labels. The database joins each into one text, which halves the time."""
         import numpy as np
+
+        from annotation.analysis import Patterns
 
         join = "string_agg" if connection.vendor == "postgresql" else "group_concat"
         query = f"""
@@ -149,13 +154,12 @@ class RoundLabels:
         """
         ids, slots = self._slots_by_id
         read = {}
-        with connection.cursor() as cursor:
+        with roomy_cursor() as cursor:
             for rater_id, scene_ids, joined in cursor.execute(query, [parameter]) if raters else ():
                 places = ids.searchsorted(np.fromstring(scene_ids, dtype=np.int64, sep=" "))
-                # Few answers are distinct, so one copy of each is kept and the next rater reuses the memory.
-                labels = joined.split("\n")
-                read[rater_id] = slots[places], list(map({}.setdefault, labels, labels))
-        return [read.get(rater.id, (slots[:0], [])) for rater in raters]
+                # A line at a time: a list of them all would take longer to allocate than to read.
+                read[rater_id] = slots[places], Patterns.of(io.BytesIO(joined.encode()))
+        return [read.get(rater.id, (slots[:0], Patterns.of(()))) for rater in raters]
 
     def _sample(self) -> "Sample | None":
         import numpy as np

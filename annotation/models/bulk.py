@@ -1,6 +1,7 @@
 """Plain SQL for the paths where building model objects would cost more than the work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.apps import apps
@@ -40,6 +41,18 @@ def _delete_children(model: type, parent_ids: str, study_id: int) -> None:
                 rows = f"FROM {child._meta.db_table} WHERE {key.column} IN ({parent_ids})"
                 _delete_children(child, f"SELECT id {rows}", study_id)
                 run_sql(f"DELETE {rows}", [study_id])
+
+
+@contextmanager
+def roomy_cursor() -> Iterator[Any]:
+    """For grouping many rows, which by default PostgreSQL does on disk beyond 8 MB."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET LOCAL work_mem = '128MB'")
+                yield cursor
+        else:
+            yield cursor
 
 
 def run_sql(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.analysis import Column
+from annotation.analysis import Column, Patterns
 from annotation.formats.codebook import Feature
 from annotation.gate import stored
 from annotation.models import MachineRun, Round
@@ -25,7 +25,8 @@ def guide_labels(
         sql = "SELECT scene_id, labels FROM annotation_answer WHERE sheet_id = %s AND NOT is_repeat"
         rows = [row for sheet in sheets if sheet.rater not in left_out for row in run_sql(sql, [sheet.id])]
     places = np.searchsorted(frame, np.array([row[0] for row in rows], dtype=np.int64))
-    column = Column(Rater("guide"), places, [row[1] for row in rows], frozenset(one.key for one in features))
+    answers, keys = Patterns.of(row[1] for row in rows), frozenset(one.key for one in features)
+    column = Column(Rater("guide"), places, answers, keys)
     return np.column_stack([_majority(column, feature, len(frame)) for feature in features])
 
 

@@ -83,16 +83,12 @@ def opening_blockers(round_: Round) -> list[str]:
 def open_round(actor: User, round_id: int) -> Round:
     with _turn(actor, round_id):
         drawn = _with_context(draft(actor, round_id)[1])
-        fingerprint = _draw(drawn)
+        document, fingerprint = drawn.codebook.document, _draw(drawn)
         with transaction.atomic():
             admin, round_ = draft(actor, round_id)
-            if (_with_context(round_).plan, round_.codebook.document) != (
-                drawn.plan,
-                drawn.codebook.document,
-            ):
-                raise Refused(
-                    _("The draft was changed while it was being opened. Look it over and try again.")
-                )
+            if _with_context(round_).plan != drawn.plan or round_.codebook.document != document:
+                reason = _("The draft was changed while it was being opened. Look it over and try again.")
+                raise Refused(reason)
             _require_ready(round_)
             round_.size, round_.frame_end = drawn.size, drawn.frame_end
             round_.scene_set_id = drawn.scene_set_id

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annotation.analysis import Column
+from annotation.analysis import Column, Patterns
 from annotation.errors import BadInput
 from annotation.formats import fingerprints, limits
 from annotation.formats.bundle import layout
@@ -254,7 +254,7 @@ class Contents:
             if exposed
             else None
         )
-        return Column(rater, np.fromiter(answers, np.int64), list(answers.values()), features, blind)
+        return Column(rater, np.fromiter(answers, np.int64), Patterns.of(answers.values()), features, blind)
 
 
 def _fit(labels: dict[str, Any], codebook: Codebook) -> bool:
