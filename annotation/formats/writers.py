@@ -5,7 +5,7 @@ import math
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import IO, Any, TypeVar
 
 import orjson
@@ -86,7 +86,7 @@ def _csv_cell(cell: str) -> str:
 def _jsonl(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
     for batch in batches(rows):
         cells = (row if all(row) else [cell or None for cell in row] for row in batch)
-        records = map(dict, map(zip, repeat(header), cells))
+        records = (dict(zip(header, row, strict=True)) for row in cells)
         yield b"\n".join(map(orjson.dumps, records)) + b"\n"
 
 

@@ -118,6 +118,7 @@ def test_a_dead_web_process_or_worker_is_replaced(idle):
 def test_stopping_leaves_no_process_behind(idle, stop):
     requests.post(idle.start().url, data=b"x" * LARGE)  # Which starts one more.
     processes = idle.processes()
+    assert len(processes) >= 3
     assert idle.halves()[0].children()
 
     with requests.Session() as browser:  # Which keeps its connection open.
