@@ -147,6 +147,8 @@ class RoundLabels:
 
         from annotation.analysis import Patterns
 
+        if not raters:
+            return []
         join = "string_agg" if connection.vendor == "postgresql" else "group_concat"
         query = f"""
             SELECT {owner}, {join}(CAST(scene_id AS TEXT), ' '), {join}(labels, '\n') FROM annotation_{table}
@@ -155,7 +157,7 @@ class RoundLabels:
         ids, slots = self._slots_by_id
         read = {}
         with roomy_cursor() as cursor:
-            for rater_id, scene_ids, joined in cursor.execute(query, [parameter]) if raters else ():
+            for rater_id, scene_ids, joined in cursor.execute(query, [parameter]):
                 places = ids.searchsorted(np.fromstring(scene_ids, dtype=np.int64, sep=" "))
                 # A line at a time: a list of them all would take longer to allocate than to read.
                 read[rater_id] = slots[places], Patterns.of(io.BytesIO(joined.encode()))

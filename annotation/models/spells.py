@@ -5,12 +5,12 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from django.db import connection, models, transaction
 
+from annotation.formats.writers import batches
 from annotation.models.bulk import insert_rows, run_sql
 
 SPELL, PAUSE = 0.003, 0.0003  # Seconds: how long the write lock is held, and then left to others.
@@ -25,15 +25,15 @@ def insert_in_spells(
     if connection.in_atomic_block:
         insert_rows(model, columns, rows)
         return
-    rows = iter(rows)
-    some = list(islice(rows, INSERTED_AT_ONCE))
+    waiting = batches(rows, INSERTED_AT_ONCE)
+    some = next(waiting, None)
     with _without_waiting_for_disk():
         while some:
             with transaction.atomic():
                 end = time.monotonic() + SPELL
                 while some and time.monotonic() < end:
                     insert_rows(model, columns, some)
-                    some = list(islice(rows, INSERTED_AT_ONCE))
+                    some = next(waiting, None)
             if some:
                 _require_room()
                 time.sleep(PAUSE)

@@ -14,6 +14,7 @@ from annotation.formats.words import quote
 from annotation.gate import records
 from annotation.models import LedgerEntry, MachineRun, Round, Scene, Sheet, Study
 from annotation.models.sealed import Report
+from annotation.operations import sheets
 
 # An event, and the fields of its entry that say which thing the fingerprint is of.
 _SUBJECTS = {
@@ -95,7 +96,7 @@ def _recomputed(
         yield ("round.opened", round_.number), salted_fingerprint(scenes, round_.salt)
     for sheet in Sheet.objects.filter(study=study).exclude(locked_at=None).select_related("round"):
         subject = ("sheet.locked", sheet.round.number, sheet.rater)
-        fingerprint = salted_fingerprint(records.of_sheet(sheet.id), sheet.salt)
+        fingerprint = sheets.fingerprint_of(sheet)
         yield subject, fingerprint if sheet.receipt == receipts.get(subject) else "another receipt"
     for run in study.runs.filter(status=MachineRun.Status.FINISHED):
         salt = run_salts.get(run.number, run.salt)
