@@ -16,7 +16,7 @@ Records = Iterator[dict[str, Any]]
 Row = tuple[Any, ...]
 
 _SCENE = {"scene": "scene__key", "text_hash": "scene__text_hash"}
-# By a record's names for them: the columns, with those that hold JSON first.
+# The columns, by a record's names for them.
 _ANSWER = {
     "labels": "labels",
     "highlights": "highlights",

@@ -19,7 +19,7 @@ from django.core.management.base import CommandError
 from annotation.config import logs
 from annotation.management import processes
 
-# On SQLite, saves wait while an import writes, and there must be threads left for those who only read.
+# On SQLite, saves wait during a long write, and there must be threads left for those who only read.
 # On PostgreSQL each thread holds one of the server's connections.
 SQLITE_THREADS, POSTGRESQL_THREADS = 64, 12
 RESTART_PAUSE = 1.0

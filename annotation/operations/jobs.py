@@ -100,7 +100,7 @@ def _heartbeat(job: Job) -> Iterator[None]:
     def beat() -> None:
         while not done.wait(HEARTBEAT.total_seconds()):
             try:
-                # A long import can hold a beat up until the job is queued again. It is still this worker's.
+                # A long write can hold a beat up until the job is queued again. It is still this worker's.
                 under_way = this_attempt(job).filter(state__in=Job.UNDER_WAY)
                 under_way.update(state=Job.State.RUNNING, touched_at=timezone.now())
             except Error:
